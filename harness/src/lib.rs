@@ -1,0 +1,1 @@
+//! Runs scenarios against an offline client and judges it.
