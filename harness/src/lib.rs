@@ -1,1 +1,4 @@
-//! Runs scenarios against an offline client and judges it.
+//! Runs scenarios against an offline client and judges it: act, record, then judge.
+
+pub mod checks;
+pub mod history;
