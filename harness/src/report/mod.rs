@@ -1,0 +1,22 @@
+//! Turns histories into verdicts on scenarios and on the run, and presents them.
+
+mod baseline;
+mod error;
+mod folder;
+mod json;
+mod junit;
+mod markdown;
+mod options;
+mod result;
+mod saved;
+mod summary;
+pub mod terminal;
+mod text;
+
+pub use baseline::{Baseline, Shift, Trend};
+pub use error::Error;
+pub use folder::Folder;
+pub use options::{Lang, Options};
+pub use result::{Place, Problem, ScenarioResult, Surprise};
+pub use saved::rebuild;
+pub use summary::{Headline, RequirementResult, Summary};

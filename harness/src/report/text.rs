@@ -1,0 +1,54 @@
+//! Wording that several formats share.
+
+use crate::checks::{Class, Verdict};
+
+/// The spelling in report.json and in a profile's `expected`.
+pub fn key(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Passed => "passed",
+        Verdict::Failed => "failed",
+        Verdict::NotVerified => "not-verified",
+        Verdict::Observed => "observed",
+        Verdict::NotObserved => "not-observed",
+    }
+}
+
+pub fn words(verdict: Verdict) -> String {
+    key(verdict).replace('-', " ")
+}
+
+pub fn class_name(class: Class) -> &'static str {
+    match class {
+        Class::Concept => "Concept",
+        Class::Safety => "Safety",
+        Class::Hazard => "Hazards",
+    }
+}
+
+/// One line in which nothing can steer a terminal, reorder the text around it or be illegal in XML.
+pub fn line(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control()
+            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+        {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `a, b, c and 4 more`
+pub fn some_of(names: &[&str], most: usize) -> String {
+    let listed = names[..names.len().min(most)].join(", ");
+    match names.len().saturating_sub(most) {
+        0 => listed,
+        rest => format!("{listed} and {rest} more"),
+    }
+}
