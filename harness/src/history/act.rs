@@ -11,6 +11,9 @@ pub struct Step {
     /// The step in a few words.
     pub text: String,
     pub closing: bool,
+    /// When it began, on the clock of [`super::Event::at`]. It lasts until the next one begins.
+    #[serde(default)]
+    pub at: i64,
     pub act: Act,
     pub outcome: Outcome,
 }
