@@ -1,0 +1,120 @@
+use std::sync::Arc;
+
+use axum::Router;
+use jiff::{SignedDuration, Timestamp};
+
+use crate::{
+    Contract, Election, Mock, User, backend::Backend, clock::Clock, faults::Line, gateway::Gateway,
+    journal::Event, mock::Inner,
+};
+
+pub type PageFilter = Arc<dyn Fn(String) -> String + Send + Sync>;
+pub type Observer = Arc<dyn Fn(&Event) + Send + Sync>;
+
+/// Sets a [`Mock`] up. Every setting is optional.
+#[derive(Default)]
+#[must_use]
+pub struct Builder {
+    contract: Option<&'static Contract>,
+    election: Option<Arc<Election>>,
+    seed: u64,
+    manual_start: Option<Timestamp>,
+    client: Option<Router>,
+    upstream: Option<Router>,
+    page_filter: Option<PageFilter>,
+    observer: Option<Observer>,
+    everyone: Option<Arc<User>>,
+    session_timeout: Option<SignedDuration>,
+    keep_alive: bool,
+    token: Option<String>,
+    hides_control_api: bool,
+}
+
+impl Builder {
+    pub fn contract(self, contract: &'static Contract) -> Self {
+        Self { contract: Some(contract), ..self }
+    }
+
+    pub fn election(self, election: Arc<Election>) -> Self {
+        Self { election: Some(election), ..self }
+    }
+
+    /// Decides every `probability` and every jitter.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Time then moves only through [`Mock::advance_to`].
+    pub fn manual_clock(self, start: Timestamp) -> Self {
+        Self { manual_start: Some(start), ..self }
+    }
+
+    /// Answers every path outside the API and the gateway; see [`crate::client`].
+    pub fn client(self, client: Router) -> Self {
+        Self { client: Some(client), ..self }
+    }
+
+    /// Takes the place of the gateway and the services. Faults and the journal stay in front of it.
+    pub fn upstream(self, upstream: Router) -> Self {
+        Self { upstream: Some(upstream), ..self }
+    }
+
+    /// Rewrites the mock's own pages when they answer a navigation.
+    pub fn page_filter(self, filter: PageFilter) -> Self {
+        Self { page_filter: Some(filter), ..self }
+    }
+
+    /// Is called for one event at a time, in their true order.
+    pub fn observer(self, observer: Observer) -> Self {
+        Self { observer: Some(observer), ..self }
+    }
+
+    /// Makes every request this user's, with no login and no CSRF token.
+    pub fn as_user(self, user: &User) -> Self {
+        Self { everyone: Some(Arc::new(user.clone())), ..self }
+    }
+
+    /// How long a session may go unused; 30 minutes unless set.
+    pub fn session_timeout(self, timeout: std::time::Duration) -> Self {
+        Self { session_timeout: Some(timeout.try_into().unwrap_or(SignedDuration::MAX)), ..self }
+    }
+
+    pub fn keep_alive(self, keep_alive: bool) -> Self {
+        Self { keep_alive, ..self }
+    }
+
+    /// Makes the control API demand this bearer token. Without one it answers on loopback only.
+    pub fn token(self, token: impl Into<String>) -> Self {
+        Self { token: Some(token.into()), ..self }
+    }
+
+    /// Leaves `/__mock/` to the client, like any other path.
+    pub fn without_control_api(self) -> Self {
+        Self { hides_control_api: true, ..self }
+    }
+
+    pub fn build(self) -> Mock {
+        let contract = self.contract.unwrap_or_else(Contract::builtin);
+        let election = self.election.unwrap_or_else(Election::builtin);
+        let clock = self.manual_start.map_or(Clock::Real, |start| Clock::Manual(start.into()));
+        let timeout = self.session_timeout.unwrap_or(SignedDuration::from_mins(30));
+        Mock(Arc::new(Inner {
+            line: Line::new(clock, contract, election.clone(), self.seed),
+            gateway: Gateway::new(election.clone(), self.everyone, timeout, self.page_filter),
+            backend: Backend::new(contract, election.clone()),
+            contract,
+            election,
+            journal: Default::default(),
+            client: self.client,
+            upstream: self.upstream,
+            observer: self.observer,
+            order: Default::default(),
+            keep_alive: self.keep_alive,
+            token: self.token,
+            has_control_api: !self.hides_control_api,
+            address: Default::default(),
+            keeps_time: Default::default(),
+            closed: Default::default(),
+        }))
+    }
+}

@@ -1,0 +1,180 @@
+//! Requests that wait: on the clock, for a release, or for ever.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio::sync::oneshot;
+
+use super::{Effect, Rule, Traffic};
+use crate::{contract::Verb, message::Request};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Wait {
+    Until(Timestamp),
+    Held,
+    Hung,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Parked {
+    /// Its number in the journal.
+    pub id: u64,
+    #[serde(serialize_with = "crate::journal::as_text")]
+    pub method: http::Method,
+    /// Path and query.
+    pub url: String,
+    #[serde(skip)]
+    pub headers: http::HeaderMap,
+    /// The client has the headers, and waits for the body.
+    pub headers_sent: bool,
+    pub connected: bool,
+    pub wait: Wait,
+}
+
+/// Which held requests to release. The default is all of them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct Selector {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub service: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resource: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub method: Option<Verb>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wahl: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stapel: Option<String>,
+    /// Which of the matching requests.
+    pub which: Which,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Which {
+    #[default]
+    All,
+    Oldest,
+    Newest,
+    /// Counted from 1, in order of arrival.
+    Nth(usize),
+    /// By its number in the journal.
+    Id(u64),
+}
+
+impl Selector {
+    /// The same conditions as a rule, for [`crate::Contract::check`].
+    pub fn as_rule(&self) -> Rule {
+        let Self { service, resource, method, wahl, stapel, .. } = self.clone();
+        Rule {
+            service,
+            resource,
+            method,
+            wahl,
+            stapel,
+            traffic: Some(Traffic::All),
+            ..Rule::new(Effect::Hold)
+        }
+    }
+}
+
+impl Which {
+    pub(super) fn pick(self, ids: Vec<u64>) -> Vec<u64> {
+        let one = match self {
+            Self::All => return ids,
+            Self::Oldest => ids.first(),
+            Self::Newest => ids.last(),
+            Self::Nth(n) => n.checked_sub(1).and_then(|index| ids.get(index)),
+            Self::Id(wanted) => ids.iter().find(|id| **id == wanted),
+        };
+        one.copied().into_iter().collect()
+    }
+}
+
+/// Woken requests go on one after the other, in the order of waking. Dropping the turn lets the next one go.
+pub(crate) struct Turn {
+    pub goes_on: bool,
+    previous: Option<oneshot::Receiver<()>>,
+    _done: oneshot::Sender<()>,
+}
+
+impl Turn {
+    pub async fn come(&mut self) {
+        if let Some(previous) = self.previous.take() {
+            _ = previous.await;
+        }
+    }
+}
+
+pub(super) struct Waiter {
+    pub request: Arc<Request>,
+    pub wait: Wait,
+    pub headers_sent: bool,
+    pub wake: oneshot::Sender<Turn>,
+}
+
+#[derive(Default)]
+pub(super) struct WaitingRoom {
+    waiters: BTreeMap<u64, Waiter>,
+    due: BTreeSet<(Timestamp, u64)>,
+    last_turn: Option<oneshot::Receiver<()>>,
+}
+
+impl WaitingRoom {
+    pub fn len(&self) -> usize {
+        self.waiters.len()
+    }
+
+    pub fn admit(&mut self, waiter: Waiter) {
+        if let Wait::Until(time) = waiter.wait {
+            self.due.insert((time, waiter.request.id));
+        }
+        self.waiters.insert(waiter.request.id, waiter);
+    }
+
+    pub fn next_due(&self) -> Option<(Timestamp, u64)> {
+        self.due.first().copied()
+    }
+
+    pub fn get(&self, id: u64) -> Option<&Waiter> {
+        self.waiters.get(&id)
+    }
+
+    /// In order of arrival.
+    pub fn ids(&self, wanted: impl Fn(&Waiter) -> bool) -> Vec<u64> {
+        self.waiters.iter().filter(|(_, waiter)| wanted(waiter)).map(|(id, _)| *id).collect()
+    }
+
+    pub fn wake(&mut self, id: u64, goes_on: bool) {
+        let Some(waiter) = self.waiters.remove(&id) else { return };
+        if let Wait::Until(time) = waiter.wait {
+            self.due.remove(&(time, id));
+        }
+        let (done, next) = oneshot::channel();
+        _ = waiter.wake.send(Turn { goes_on, previous: self.last_turn.replace(next), _done: done });
+    }
+
+    pub fn end(&mut self, wanted: impl Fn(&Waiter) -> bool) {
+        self.ids(wanted).into_iter().for_each(|id| self.wake(id, false));
+    }
+
+    pub fn list(&self) -> Vec<Parked> {
+        let parked = |Waiter { request, wait, headers_sent, .. }: &Waiter| Parked {
+            id: request.id,
+            method: request.head.method.clone(),
+            url: request.url().into(),
+            headers: request.head.headers.clone(),
+            headers_sent: *headers_sent,
+            connected: request.is_connected(),
+            wait: *wait,
+        };
+        self.waiters.values().map(parked).collect()
+    }
+}

@@ -1,0 +1,42 @@
+//! "Did you mean" for names that people type.
+
+use crate::Error;
+
+const LISTED: usize = 20;
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word: String = word.to_lowercase().chars().take(200).collect();
+    let likeness = |candidate: &str| {
+        let candidate = candidate.to_lowercase();
+        let contained = word.len() >= 3 && candidate.contains(&word);
+        strsim::normalized_damerau_levenshtein(&word, &candidate).max(if contained { 0.6 } else { 0.0 })
+    };
+    let scored = candidates.into_iter().map(|candidate| (likeness(candidate), candidate));
+    scored.filter(|(score, _)| *score >= 0.5).min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, name)| name)
+}
+
+/// "unknown `what` `word`", with the likely intended name or else the choices.
+pub fn unknown<'a>(what: &str, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Error {
+    let candidates: Vec<_> = candidates.into_iter().collect();
+    let hint = match closest(word, candidates.iter().copied()) {
+        Some(name) => format!("; did you mean `{name}`?"),
+        None if candidates.is_empty() => String::new(),
+        None if candidates.len() > LISTED => {
+            format!("; expected one of {}, …", candidates[..LISTED].join(", "))
+        }
+        None => format!("; expected one of {}", candidates.join(", ")),
+    };
+    Error::new(format!("unknown {what} `{word}`{hint}"))
+}
+
+/// The item whose name is `word` in any letter case.
+pub(crate) fn find<'a, T>(
+    what: &str,
+    word: &str,
+    items: &'a [T],
+    name: fn(&T) -> &str,
+) -> Result<&'a T, Error> {
+    let found = items.iter().find(|item| name(item).eq_ignore_ascii_case(word.trim()));
+    found.ok_or_else(|| unknown(what, word, items.iter().map(name)))
+}
