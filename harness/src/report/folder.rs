@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::result::HistoryKey;
-use super::{Error, Options, ScenarioResult, Summary, json, junit, markdown};
+use super::{Error, Options, ScenarioResult, Summary, html, json, junit, markdown};
 use crate::history::{FORMAT_VERSION, History, RunInfo};
 
 pub(super) const RUN_JSON: &str = "run.json";
@@ -91,7 +91,7 @@ impl Folder {
         let stem: String = (history.scenario.full_name().chars().take(LONGEST_STEM))
             .map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' })
             .collect();
-        let stem = stem.trim_matches('-');
+        let stem = Some(stem.trim_matches('-')).filter(|stem| !stem.is_empty()).unwrap_or("scenario");
         let mut file = format!("{stem}{HISTORY_ENDING}");
         let mut number = 1;
         while !self.histories.lock().taken.insert(file.clone()) {
@@ -120,7 +120,8 @@ impl Folder {
         };
         write(REPORT_JSON, &|out| json::write(out, summary, options, self))?;
         write(JUNIT_XML, &|out| junit::write(out, summary))?;
-        write(SUMMARY_MD, &|out| markdown::write(out, summary, options))
+        write(SUMMARY_MD, &|out| markdown::write(out, summary, options))?;
+        write(REPORT_HTML, &|out| html::write(out, summary, options, self))
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::text::{line, words};
-use super::{ScenarioResult, Summary};
+use super::{Lang, ScenarioResult, Summary};
 use crate::checks::Verdict;
 
 pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
@@ -65,7 +65,7 @@ fn case(result: &ScenarioResult, topic: &str) -> TestCase {
 fn details(result: &ScenarioResult) -> String {
     let mut lines = Vec::new();
     for problem in &result.problems {
-        lines.push(format!("{} {}: {}", problem.subject, words(problem.verdict), problem.meaning()));
+        lines.push(format!("{} {}: {}", problem.subject, words(problem.verdict), problem.meaning(Lang::En)));
         lines.extend(problem.facts().into_iter().map(|(label, fact)| format!("  {label:<9}{fact}")));
         lines.extend(problem.diff.iter().flat_map(|diff| diff.lines()).map(|row| format!("    {row}")));
     }

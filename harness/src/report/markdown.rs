@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use super::summary::Group;
-use super::text::{class_name, count, line, words};
-use super::{Options, Summary};
+use super::text::{class_name, count, line, shorten, words};
+use super::{Lang, Options, Summary};
 use crate::checks::{Class, Verdict};
 
 /// With these, even the worst run fits into one comment on a pull request.
@@ -69,7 +69,7 @@ pub fn write(out: &mut dyn Write, summary: &Summary, options: &Options) -> io::R
 fn group(group: &Group) -> String {
     let (scenario, problem) = group[0];
     let mut item =
-        format!("{} ({}): {}", code(&problem.subject), count(group.len(), "time"), problem.meaning());
+        format!("{} ({}): {}", code(&problem.subject), count(group.len(), "time"), problem.meaning(Lang::En));
     let repeat = (!scenario.repeat.is_empty()).then(|| ("repeat", scenario.repeat.clone()));
     for (label, fact) in problem.facts().into_iter().chain(repeat) {
         item += &format!("\n  - {label}: {}", code(&fact));
@@ -92,9 +92,7 @@ fn list(out: &mut dyn Write, heading: &str, mut items: impl Iterator<Item = Stri
 
 /// Only in a code span is text safe from links, mentions and emoji as well as from markup.
 fn code(text: &str) -> String {
-    let text = line(text);
-    let ellipsis = if text.chars().nth(LONGEST_TEXT).is_some() { "…" } else { "" };
-    let text = format!("{text:.LONGEST_TEXT$}{ellipsis}");
+    let text = shorten(&line(text), LONGEST_TEXT);
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run + 1);
     let pad = if longest_run > 0 || text.is_empty() { " " } else { "" };

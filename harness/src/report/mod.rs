@@ -3,6 +3,7 @@
 mod baseline;
 mod error;
 mod folder;
+mod html;
 mod json;
 mod junit;
 mod markdown;

@@ -22,3 +22,12 @@ pub enum Lang {
     /// German
     De,
 }
+
+impl Lang {
+    pub(super) fn pick<T>(self, english: T, german: T) -> T {
+        match self {
+            Self::En => english,
+            Self::De => german,
+        }
+    }
+}

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::text;
+use super::{Lang, text};
 use crate::checks::{self, Class, Judgement, Verdict};
 use crate::history::{Act, Comparison, Expected, GapCause, History, RunInfo, Step, What};
 
@@ -192,17 +192,39 @@ impl Problem {
     }
 
     /// What the subject stands for, in a sentence.
-    pub fn meaning(&self) -> &'static str {
-        match self.subject.as_str() {
-            EXPECT => "An expect step of the scenario does not hold",
-            SNAPSHOT => "The store differs from its accepted snapshot",
-            NO_WORKER => "The client registers no service worker, so it cannot work offline",
-            NOT_RUN => "The scenario was planned and did not run",
-            FAULT => "A fault never fired, so the scenario did not stage what it meant to",
-            GAP => "The scenario could not be run to its end",
-            BROWSER => "The browser or its driver broke down",
-            id => checks::requirement(id).map_or("No such requirement", |requirement| requirement.english),
-        }
+    pub fn meaning(&self, lang: Lang) -> &'static str {
+        let (english, german) = match self.subject.as_str() {
+            EXPECT => (
+                "An expect step of the scenario does not hold.",
+                "Eine Erwartung des Szenarios trifft nicht zu.",
+            ),
+            SNAPSHOT => (
+                "The store differs from its accepted snapshot.",
+                "Der Speicher weicht vom freigegebenen Snapshot ab.",
+            ),
+            NO_WORKER => (
+                "The client registers no service worker, so it cannot work offline.",
+                "Der Client registriert keinen Service Worker und kann daher nicht offline arbeiten.",
+            ),
+            NOT_RUN => {
+                ("The scenario was planned and did not run.", "Das Szenario war geplant, lief aber nicht.")
+            }
+            FAULT => (
+                "A fault never fired, so the scenario did not stage what it meant to.",
+                "Eine geplante Störung trat nie ein; das Szenario hat seine Lage nicht hergestellt.",
+            ),
+            GAP => {
+                ("The scenario could not be run to its end.", "Das Szenario ließ sich nicht zu Ende führen.")
+            }
+            BROWSER => {
+                ("The browser or its driver broke down.", "Der Browser oder sein Treiber ist ausgefallen.")
+            }
+            id => checks::requirement(id)
+                .map_or(("No such requirement.", "Unbekannte Anforderung."), |found| {
+                    (found.english, found.german)
+                }),
+        };
+        lang.pick(english, german)
     }
 
     /// The problem as label and text, for the formats that are plain text.

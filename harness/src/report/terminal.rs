@@ -1,8 +1,9 @@
-//! What a run prints. Every line passes through [`Page::row`], which disarms control characters.
+//! What a run prints. Control characters are spelt out, and no line begins with outside text, which
+//! a CI runner could take for a command.
 
 use super::summary::Group;
 use super::text::{class_name, count, line, some_of, words};
-use super::{Baseline, ScenarioResult, Summary, Trend};
+use super::{Baseline, Lang, ScenarioResult, Summary, Trend};
 use crate::checks::{self, Class, Verdict};
 
 const WIDTH: usize = 100;
@@ -49,7 +50,7 @@ pub fn summary(summary: &Summary, colour: bool) -> String {
     }
 
     page.heading(&format!(
-        "{} in {} {}",
+        "Verdict on {} in {} {}",
         summary.run.client, summary.run.browser, summary.run.browser_version
     ));
     for reason in summary.limits() {
@@ -120,7 +121,7 @@ impl Page {
     fn group(&mut self, group: &Group) {
         let first = group[0].1;
         self.text.push('\n');
-        self.verdict(first.verdict, false, &format!("{}: {}", first.subject, first.meaning()));
+        self.verdict(first.verdict, false, &format!("{}: {}", first.subject, first.meaning(Lang::En)));
 
         let most = if checks::requirement(&first.subject).is_some() { 1 } else { EXAMPLES };
         let mut told: Vec<(&str, Option<&str>)> = Vec::new();
@@ -155,7 +156,7 @@ impl Page {
                 Some('+') => GREEN,
                 _ => PLAIN,
             };
-            self.text += &format!("{:LABEL$}  {}\n", "", self.paint(style, row));
+            self.text += &format!("{:>LABEL$}  {}\n", "|", self.paint(style, row));
         }
         if let rest @ 1.. = rows.count() {
             self.row(PLAIN, "", &format!("… {} in report.html", count(rest, "more line")));
@@ -200,7 +201,7 @@ impl Page {
         self.section("Expected shortfalls", shortfalls);
         let surprises = summary
             .surprises()
-            .map(|(scenario, surprise)| (String::new(), format!("{}: {surprise}", scenario.name)));
+            .map(|(scenario, surprise)| ("in".to_owned(), format!("{}: {surprise}", scenario.name)));
         self.section("Unexpected passes: check the profile's `expected`", surprises);
         let local = summary.run.local_only.iter().map(|resource| ("local only".to_owned(), resource.clone()));
         self.section("Writes that stay on the notebook by design", local);

@@ -1,0 +1,87 @@
+//! report.html: the acceptance record and the list of scenarios, then each scenario's own view,
+//! compressed. The page unpacks a view only when it is opened.
+
+mod describe;
+mod record;
+mod rows;
+mod scenario;
+mod store;
+mod timeline;
+mod writes;
+
+use std::fmt;
+use std::io::{self, Write};
+
+use askama::Template;
+use askama::filters::{Escaper, Html};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use sha2::{Digest, Sha256};
+
+use super::folder::read_versioned;
+use super::text::is_unprintable;
+use super::{Folder, Options, Summary};
+use crate::checks::{Class, Verdict};
+use crate::history::History;
+use record::Record;
+use scenario::ScenarioView;
+
+const SCRIPT: &str = include_str!("../../../templates/report/report.js");
+const STYLE: &str = concat!(
+    include_str!("../../../templates/report/page.css"),
+    include_str!("../../../templates/report/record.css"),
+    include_str!("../../../templates/report/scenario.css"),
+);
+
+#[derive(Template)]
+#[template(path = "report/page.j2")]
+struct Page<'a> {
+    record: Record<'a>,
+    style: &'a str,
+    script: &'a str,
+    script_hash: String,
+}
+
+pub fn write(out: &mut dyn Write, summary: &Summary, options: &Options, folder: &Folder) -> io::Result<()> {
+    // A browser hashes the script after it has normalised the line ends.
+    let script = SCRIPT.replace("\r\n", "\n");
+    let script_hash = BASE64_STANDARD.encode(Sha256::digest(&script));
+    Page { record: Record::new(summary, options), style: STYLE, script: &script, script_hash }
+        .write_into(out)?;
+
+    for (index, result) in summary.scenarios.iter().enumerate() {
+        let file = folder.history_file(result);
+        let history: History = match &file {
+            Some(file) => read_versioned(&folder.dir().join(file)).map_err(io::Error::other)?,
+            None => History::default(),
+        };
+        let mut packed = GzEncoder::new(Vec::new(), Compression::new(4));
+        packed.write_all(ScenarioView::new(result, &history, file).render()?.as_bytes())?;
+        let packed = BASE64_STANDARD.encode(packed.finish()?);
+        writeln!(out, r#"<script type="text/plain" id="packed-{index}">{packed}</script>"#)?;
+    }
+    writeln!(out, "</body></html>")
+}
+
+/// The templates' escaper: markup is escaped, and unprintable characters are spelt out.
+#[derive(Debug, Clone, Copy)]
+struct AsText;
+
+impl Escaper for AsText {
+    fn write_escaped_str<W: fmt::Write>(&self, mut out: W, mut text: &str) -> fmt::Result {
+        while let Some((at, c)) =
+            text.char_indices().find(|&(_, c)| is_unprintable(c) && !"\n\r\t".contains(c))
+        {
+            Html.write_escaped_str(&mut out, &text[..at])?;
+            write!(out, "{}", c.escape_default())?;
+            text = &text[at + c.len_utf8()..];
+        }
+        Html.write_escaped_str(out, text)
+    }
+}
+
+/// Times are shown as the polling station has them.
+fn local(time: jiff::Timestamp) -> jiff::ZonedDateTime {
+    time.in_tz("Europe/Berlin").unwrap_or_else(|_| time.to_zoned_datetime(jiff::tz::TimeZone::UTC))
+}

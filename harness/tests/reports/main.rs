@@ -1,0 +1,6 @@
+//! Verdicts on scenarios and runs, the report folder, and every format.
+
+mod folder;
+mod formats;
+mod sample;
+mod verdicts;
