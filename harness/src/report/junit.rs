@@ -1,65 +1,83 @@
-//! junit.xml: a suite for each folder of scenarios, and a test case for each scenario.
+//! junit.xml: a suite for each folder of scenarios, and a test case for each scenario. It keeps to
+//! junit-10.xsd, which unlike most writers has no `skipped` on the root.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::time::Duration;
 
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use askama::Template;
 
 use super::text::{line, words};
 use super::{Lang, ScenarioResult, Summary};
 use crate::checks::Verdict;
 
-pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
-    let run = &summary.run;
-    let mut suites = BTreeMap::new();
-    for result in &summary.scenarios {
-        let path = result.name.split('[').next().unwrap_or_default();
-        let topic = line(path.rsplit_once('/').map_or("scenarios", |(folder, _)| folder));
-        let case = case(result, &topic);
-        suites.entry(topic.clone()).or_insert_with(|| TestSuite::new(topic)).add_test_case(case);
-    }
-    let mut report = Report::new(line(&format!("{} in {}", run.client, run.browser)));
-    let mut total = Duration::ZERO;
-    for mut suite in suites.into_values() {
-        let time = suite.test_cases.iter().filter_map(|case| case.time).sum();
-        total += time;
-        suite.set_time(time);
-        report.add_test_suite(suite);
-    }
-    report.set_time(total).serialize(out).map_err(io::Error::other)
+/// What makes the exit code 1.
+const FAILURE: &str = "failure";
+/// What makes it 3.
+const ERROR: &str = "error";
+/// An expected shortfall.
+const SKIPPED: &str = "skipped";
+
+#[derive(Template)]
+#[template(path = "report/junit.j2", whitespace = "preserve")]
+struct Junit {
+    name: String,
+    cases: Vec<Case>,
 }
 
-/// As the exit code has it: what makes it 1 is a failure, what makes it 3 an error, and an expected
-/// shortfall is skipped.
-fn case(result: &ScenarioResult, topic: &str) -> TestCase {
-    let (mut status, verdict) = match result.unexcused() {
-        Verdict::Failed => (TestCaseStatus::non_success(NonSuccessKind::Failure), Verdict::Failed),
-        Verdict::NotVerified => (TestCaseStatus::non_success(NonSuccessKind::Error), Verdict::NotVerified),
-        _ if result.is_expected() => (TestCaseStatus::skipped(), result.verdict),
-        _ => (TestCaseStatus::success(), Verdict::Passed),
-    };
-    let details = details(result);
-    let counts = |problem: &&super::Problem| {
-        problem.verdict == verdict && problem.excuse.is_some() == result.is_expected()
-    };
-    let first = result.problems.iter().find(counts);
-    if let Some(problem) = first {
-        let (subject, verdict) = (&problem.subject, words(verdict));
-        status.set_description(&details).set_message(line(&match &problem.excuse {
-            Some(reason) => format!("expected shortfall: {subject} {verdict}: {reason}"),
-            None => format!("{subject} {verdict}: {}", problem.seen),
-        }));
-        if !result.is_expected() {
-            status.set_type(line(subject));
-        }
+struct Case {
+    topic: String,
+    name: String,
+    seconds: f64,
+    status: Option<Status>,
+    details: String,
+}
+
+struct Status {
+    element: &'static str,
+    subject: String,
+    message: String,
+}
+
+pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
+    let mut cases: Vec<_> = summary.scenarios.iter().map(case).collect();
+    cases.sort_by(|a, b| a.topic.cmp(&b.topic));
+    Junit { name: line(&format!("{} in {}", summary.run.client, summary.run.browser)), cases }.write_into(out)
+}
+
+impl Junit {
+    fn suites(&self) -> impl Iterator<Item = &[Case]> {
+        self.cases.chunk_by(|a, b| a.topic == b.topic)
     }
-    let mut case = TestCase::new(line(&result.name), status);
-    case.set_classname(topic).set_time(Duration::from_millis(result.took));
-    if first.is_none() && !details.is_empty() {
-        case.set_system_out(details);
+}
+
+fn with(cases: &[Case], element: &str) -> usize {
+    cases.iter().filter_map(|case| case.status.as_ref()).filter(|status| status.element == element).count()
+}
+
+fn seconds(cases: &[Case]) -> String {
+    format!("{:.3}", cases.iter().fold(0.0, |sum, case| sum + case.seconds))
+}
+
+fn case(result: &ScenarioResult) -> Case {
+    let path = result.name.split('[').next().unwrap_or_default();
+    Case {
+        topic: line(path.rsplit_once('/').map_or("scenarios", |(folder, _)| folder)),
+        name: line(&result.name),
+        seconds: result.took as f64 / 1000.0,
+        status: status(result),
+        details: details(result),
     }
-    case
+}
+
+fn status(result: &ScenarioResult) -> Option<Status> {
+    let shortfalls = result.problems.iter().filter(|problem| problem.verdict != Verdict::Observed);
+    let problem = shortfalls.min_by_key(|problem| problem.excuse.is_some())?;
+    let what = format!("{} {}", problem.subject, words(problem.verdict));
+    let (element, message) = match (&problem.excuse, problem.verdict) {
+        (Some(reason), _) => (SKIPPED, format!("expected shortfall: {what}: {reason}")),
+        (None, Verdict::Failed) => (FAILURE, format!("{what}: {}", problem.seen)),
+        (None, _) => (ERROR, format!("{what}: {}", problem.seen)),
+    };
+    Some(Status { element, subject: line(&problem.subject), message: line(&message) })
 }
 
 fn details(result: &ScenarioResult) -> String {

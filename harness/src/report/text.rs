@@ -1,4 +1,8 @@
-//! Wording that several formats share.
+//! Wording and escaping that several formats share.
+
+use std::fmt;
+
+use askama::filters::{Escaper, Html};
 
 use crate::checks::{Class, Verdict};
 
@@ -26,7 +30,7 @@ pub fn class_name(class: Class) -> &'static str {
 }
 
 /// Whether it could steer a terminal, reorder the text around it or be illegal in XML.
-pub fn is_unprintable(c: char) -> bool {
+fn is_unprintable(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
@@ -41,6 +45,23 @@ pub fn line(text: &str) -> String {
         }
     }
     shown
+}
+
+/// The templates' escaper: markup is escaped, and unprintable characters are spelt out.
+#[derive(Debug, Clone, Copy)]
+pub struct AsText;
+
+impl Escaper for AsText {
+    fn write_escaped_str<W: fmt::Write>(&self, mut out: W, mut text: &str) -> fmt::Result {
+        while let Some((at, c)) =
+            text.char_indices().find(|&(_, c)| is_unprintable(c) && !"\n\r\t".contains(c))
+        {
+            Html.write_escaped_str(&mut out, &text[..at])?;
+            write!(out, "{}", c.escape_default())?;
+            text = &text[at + c.len_utf8()..];
+        }
+        Html.write_escaped_str(out, text)
+    }
 }
 
 pub fn shorten(text: &str, most: usize) -> String {

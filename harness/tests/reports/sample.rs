@@ -115,7 +115,15 @@ fn empty(name: &str) -> History {
 pub fn step(history: &mut History, text: &str, act: Act) {
     history.scenario.source += &format!("  - {text}\n");
     let (file, line) = (history.scenario.file.clone(), history.steps.len() + 4);
-    history.steps.push(Step { file, line, text: text.into(), closing: false, act, outcome: Outcome::Done });
+    history.steps.push(Step {
+        file,
+        line,
+        text: text.into(),
+        closing: false,
+        at: history.events.last().map_or(0, |last| last.at),
+        act,
+        outcome: Outcome::Done,
+    });
 }
 
 pub fn moment(history: &mut History, seconds_later: i64, events: impl IntoIterator<Item = What>) {

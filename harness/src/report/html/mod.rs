@@ -9,18 +9,15 @@ mod store;
 mod timeline;
 mod writes;
 
-use std::fmt;
 use std::io::{self, Write};
 
 use askama::Template;
-use askama::filters::{Escaper, Html};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
 
 use super::folder::read_versioned;
-use super::text::is_unprintable;
 use super::{Folder, Options, Summary};
 use crate::checks::{Class, Verdict};
 use crate::history::History;
@@ -62,23 +59,6 @@ pub fn write(out: &mut dyn Write, summary: &Summary, options: &Options, folder: 
         writeln!(out, r#"<script type="text/plain" id="packed-{index}">{packed}</script>"#)?;
     }
     writeln!(out, "</body></html>")
-}
-
-/// The templates' escaper: markup is escaped, and unprintable characters are spelt out.
-#[derive(Debug, Clone, Copy)]
-struct AsText;
-
-impl Escaper for AsText {
-    fn write_escaped_str<W: fmt::Write>(&self, mut out: W, mut text: &str) -> fmt::Result {
-        while let Some((at, c)) =
-            text.char_indices().find(|&(_, c)| is_unprintable(c) && !"\n\r\t".contains(c))
-        {
-            Html.write_escaped_str(&mut out, &text[..at])?;
-            write!(out, "{}", c.escape_default())?;
-            text = &text[at + c.len_utf8()..];
-        }
-        Html.write_escaped_str(out, text)
-    }
 }
 
 /// Times are shown as the polling station has them.

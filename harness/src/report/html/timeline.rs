@@ -65,14 +65,14 @@ pub struct Layout<'a, 'b> {
 impl<'a> Layout<'a, '_> {
     pub fn steps(&self) -> Vec<StepView<'a>> {
         let mut line = Line::default();
-        let (mut first, mut at) = (0, 0);
+        let mut first = 0;
         let mut views = Vec::new();
         for (index, step) in self.history.steps.iter().enumerate() {
             let rest = &self.rows.groups[first..];
             let groups = &rest[..rest.partition_point(|group| group.step <= index)];
             let mut rows = self.fold(first, groups, &step.act);
             if rows.is_empty() {
-                rows.push(Row { at, ..Row::default() });
+                rows.push(Row { at: step.at, ..Row::default() });
             }
             views.push(StepView {
                 index,
@@ -82,7 +82,6 @@ impl<'a> Layout<'a, '_> {
                 rows,
             });
             first += groups.len();
-            at = groups.last().map_or(at, |group| group.at);
         }
         views
     }
