@@ -192,7 +192,7 @@ impl Problem {
     }
 
     /// What the subject stands for, in a sentence.
-    pub fn meaning(&self, lang: Lang) -> &'static str {
+    pub fn meaning(&self, lang: Lang) -> String {
         let (english, german) = match self.subject.as_str() {
             EXPECT => (
                 "An expect step of the scenario does not hold.",
@@ -219,12 +219,17 @@ impl Problem {
             BROWSER => {
                 ("The browser or its driver broke down.", "Der Browser oder sein Treiber ist ausgefallen.")
             }
-            id => checks::requirement(id)
-                .map_or(("No such requirement.", "Unbekannte Anforderung."), |found| {
-                    (found.english, found.german)
-                }),
+            id => match checks::requirement(id) {
+                Some(found) if found.class == Class::Hazard => (found.english, found.german),
+                // On its own, the sentence would read as if the client did it.
+                Some(found) => {
+                    return lang
+                        .pick(format!("Required: {}", found.english), format!("Gefordert: {}", found.german));
+                }
+                None => ("No such requirement.", "Unbekannte Anforderung."),
+            },
         };
-        lang.pick(english, german)
+        lang.pick(english, german).to_owned()
     }
 
     /// The problem as label and text, for the formats that are plain text.

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use quick_junit::{NonSuccessKind, Report, TestCaseStatus};
+use roxmltree::Document;
 use serde_json::json;
 use tempfile::tempdir;
 use wls_harness::checks::Verdict::{Failed, Observed, Passed};
@@ -86,14 +86,15 @@ fn an_expected_shortfall_is_a_pass_in_no_format() {
         read(dir.path(), "summary.md").contains("- `sync.next-day` failed in `sync/known`: `Planned for")
     );
 
-    let junit = Report::deserialize_from_str(&read(dir.path(), "junit.xml")).unwrap();
-    let statuses = junit.test_suites[0].test_cases.iter().map(|case| match case.status {
-        TestCaseStatus::Success { .. } => "success",
-        TestCaseStatus::NonSuccess { kind: NonSuccessKind::Failure, .. } => "failure",
-        TestCaseStatus::NonSuccess { .. } => "error",
-        TestCaseStatus::Skipped { .. } => "skipped",
-    });
-    assert_eq!(statuses.collect::<Vec<_>>(), ["success", "failure", "failure", "skipped", "error"]);
+    let xml = read(dir.path(), "junit.xml");
+    let junit = Document::parse(&xml).unwrap();
+    let cases = junit.descendants().filter(|node| node.has_tag_name("testcase"));
+    let statuses: Vec<_> = cases.map(|case| case.first_element_child().unwrap().tag_name().name()).collect();
+    assert_eq!(statuses, ["system-out", "failure", "failure", "skipped", "error"]);
+    let suite = junit.root_element().first_element_child().unwrap();
+    let totals =
+        ["name", "tests", "failures", "errors", "skipped"].map(|name| suite.attribute(name).unwrap());
+    assert_eq!(totals, ["sync", "5", "2", "1", "1"]);
 }
 
 #[test]
@@ -132,9 +133,10 @@ fn outside_text_stays_text_in_the_terminal_in_xml_and_in_markdown() {
     // CI runners obey a line that begins so, after any spaces.
     assert!(!printed.lines().any(|line| line.trim_start().starts_with("::")), "{printed}");
 
-    let junit = Report::deserialize_from_str(&xml).unwrap();
-    assert_eq!(junit.tests, 1);
-    assert!(junit.test_suites[0].test_cases[0].name.starts_with("</script></style><img id=injected"));
+    let junit = Document::parse(&xml).unwrap();
+    let elements: Vec<_> = junit.root_element().descendants().filter(|node| node.is_element()).collect();
+    assert_eq!(elements.len(), 4, "{xml}");
+    assert!(elements[2].attribute("name").unwrap().starts_with("</script></style><img id=injected"));
 
     // The text's longest run of backticks is two, so every second piece is outside a code span.
     let outside: String = markdown.lines().flat_map(|line| line.split("```").step_by(2)).collect();

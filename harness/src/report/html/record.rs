@@ -26,7 +26,7 @@ pub struct Badge {
 /// Something that stands on the first page, with the scenarios that show it.
 pub struct Item<'a> {
     pub subject: &'a str,
-    pub meaning: &'static str,
+    pub meaning: String,
     pub badge: Badge,
     pub reason: Option<&'a str>,
     pub scenarios: Vec<usize>,
@@ -166,7 +166,7 @@ impl<'a> Record<'a> {
         observed
             .map(|result| Item {
                 subject: result.requirement.id,
-                meaning: self.say(result.requirement.english, result.requirement.german),
+                meaning: self.say(result.requirement.english, result.requirement.german).to_owned(),
                 badge: self.badge(&result.verdict, &false),
                 reason: None,
                 scenarios: result.evidence.clone(),
