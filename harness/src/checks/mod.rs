@@ -1,10 +1,18 @@
 //! Pure functions from a history to a verdict, one for each requirement.
 
+mod analysis;
 mod rules;
+mod tally;
 mod verdict;
 
-use std::sync::LazyLock;
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::LazyLock,
+};
 
+use analysis::{Analysis, analyse};
+use rules::Rule;
+use tally::Tally;
 pub use verdict::{Class, Finding, Judgement, Requirement, Verdict};
 
 use crate::history::History;
@@ -26,14 +34,20 @@ pub fn selects(pattern: &str, id: &str) -> bool {
         .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
-/// One judgement for each of [`requirements`], in that order.
-pub fn judge(_history: &History) -> Vec<Judgement> {
-    let unjudged = |requirement: &Requirement| Judgement {
-        id: requirement.id.to_owned(),
-        verdict: Verdict::NotVerified,
-        level: None,
-        findings: Vec::new(),
-        reason: Some("it has no check".to_owned()),
+/// One judgement for each of [`requirements`], in that order. A check that panics verifies nothing.
+pub fn judge(history: &History) -> Vec<Judgement> {
+    let judge_by = |rule: &Rule, analysis: Option<&Analysis>| {
+        let mut tally = Tally::new(&history.events);
+        let checked = analysis.and_then(|analysis| guarded(|| rule.check(analysis, &mut tally)));
+        if checked.is_none() {
+            tally.doubt("its check crashed, which is a bug in wls-harness");
+        }
+        tally.judgement(&rule.requirement, history.gap.as_ref().map(|gap| gap.reason.as_str()))
     };
-    requirements().iter().map(unjudged).collect()
+    let judge_all = |analysis: Option<&Analysis>| rules::all().map(|rule| judge_by(rule, analysis)).collect();
+    guarded(|| analyse(history, |analysis| judge_all(Some(analysis)))).unwrap_or_else(|| judge_all(None))
+}
+
+fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(work)).ok()
 }
