@@ -223,8 +223,10 @@ impl Problem {
                 Some(found) if found.class == Class::Hazard => (found.english, found.german),
                 // On its own, the sentence would read as if the client did it.
                 Some(found) => {
-                    return lang
-                        .pick(format!("Required: {}", found.english), format!("Gefordert: {}", found.german));
+                    return lang.pick(
+                        format!("Required: {}", found.english),
+                        format!("Gefordert: {}", found.german),
+                    );
                 }
                 None => ("No such requirement.", "Unbekannte Anforderung."),
             },

@@ -30,7 +30,7 @@ use timeline::Timeline;
 use traffic::Traffic;
 pub use traffic::{Call, Fate, RequestExt, Trip, essence, is_html, is_success};
 
-use crate::history::{ClientFacts, History, Level, Payload, Request};
+use crate::history::{ClientFacts, History, Level, Payload, Request, Step};
 
 /// Counted from 1, without holes. Within one, the order of different witnesses' events means nothing.
 pub type Moment = usize;
@@ -123,6 +123,12 @@ impl<'h> Record<'h> {
         self.history.gap.is_none() && self.history.steps.last().is_some_and(|step| step.closing)
     }
 
+    /// A client may refuse a step that comes out of turn. Only a scenario that sets out to verify a
+    /// requirement vouches that its steps lead up to it.
+    pub fn is_staged(&self, requirement: &str) -> bool {
+        self.history.scenario.verifies.iter().any(|pattern| super::selects(pattern, requirement))
+    }
+
     pub fn calm(&self, moment: Moment) -> bool {
         self.traffic.calm(&self.time, moment, self.client.notices_online)
     }
@@ -200,10 +206,25 @@ impl<'h> Record<'h> {
     }
 }
 
+/// Says in a finding where the scenario asks for a step.
+#[derive(Clone, Copy)]
+pub struct Place<'h>(pub &'h Step);
+
+impl fmt::Display for Place<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Step { file, line, closing, .. } = self.0;
+        match file.rsplit(['/', '\\']).next().filter(|name| name.starts_with('_')) {
+            _ if *closing => f.write_str("in the closing phase"),
+            Some(fragment) => write!(f, "at line {line} of {fragment}"),
+            None => write!(f, "at line {line}"),
+        }
+    }
+}
+
 /// Names a save in a finding.
 impl fmt::Display for Save<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the {} saved in step {}", self.request.resource(), self.step + 1)
+        write!(f, "the {} saved {}", self.request.resource(), self.place)
     }
 }
 

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::{
-    Call, Fate, Moment, NEVER, RequestExt, SpansBy, Store, Timeline, Traffic, data, group, traffic::is_html,
+    Call, Fate, Moment, NEVER, Place, RequestExt, SpansBy, Store, Timeline, Traffic, data, group,
+    traffic::is_html,
 };
 use crate::history::{Act, Asker, ClientFacts, Level, Outcome, Payload, Request, Sign};
 
@@ -18,6 +19,7 @@ pub struct Save<'h> {
     pub notebook: u32,
     pub user: Option<&'h str>,
     pub step: usize,
+    pub place: Place<'h>,
     pub level: Level,
     pub from: Moment,
     /// When the page stopped waiting.
@@ -126,6 +128,7 @@ impl<'h> Saves<'h> {
             notebook,
             user: stage.world.user,
             step: stage.index,
+            place: Place(stage.step),
             level: call.level(),
             from: call.from,
             until: call.until,

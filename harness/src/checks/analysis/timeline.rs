@@ -256,6 +256,14 @@ impl<'h> Timeline<'h> {
         self.events.iter().enumerate().map(|(index, event)| (index, self.moment_of[index], &event.what))
     }
 
+    pub fn printed(&self, stage: &Stage) -> bool {
+        let events = &self.events[self.moment_of.partition_point(|moment| *moment < stage.first)..];
+        events
+            .iter()
+            .take_while(|event| event.step == stage.index)
+            .any(|event| matches!(event.what, What::Printed { .. }))
+    }
+
     /// The one clock. A moment beyond the record counts as its last.
     pub fn at(&self, moment: Moment) -> i64 {
         self.instant(moment).at

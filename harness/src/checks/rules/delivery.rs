@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{At, Rule, Tally};
 use crate::{
-    checks::analysis::{Analysis, Arrival, Fate, Moment, RequestExt, Save, Sending, Stage, is_html},
+    checks::analysis::{Analysis, Arrival, Fate, Moment, Place, RequestExt, Save, Sending, Stage, is_html},
     history::{Act, Level, Meldung, Outcome, Payload, Sign, What},
 };
 
@@ -80,8 +80,7 @@ fn no_lost_write(a: &Analysis, t: &mut Tally) {
         }
         let held = numbers(&last.map(|last| whole_text(last.value)).unwrap_or_default());
         if let Some(figure) = figures(stage).find(|figure| !held.contains(*figure)) {
-            let expected =
-                format!("the backend holds the {figure} that was entered in step {}", stage.index + 1);
+            let expected = format!("the backend holds the {figure} that was entered {}", Place(stage.step));
             t.found(Level::Ui, At::Step(stage.index), Some(url), expected, a.ledger.describe(url));
         }
     }
@@ -224,6 +223,13 @@ fn send_honest(a: &Analysis, t: &mut Tally) {
 
 fn print_current(a: &Analysis, t: &mut Tally) {
     t.needs("a printed Niederschrift whose counts were entered in the client's forms");
+    let prints = |stage: &&Stage| matches!(stage.act(), Act::Print { .. }) && stage.world.line_up();
+    for stage in a.time.stages.iter().filter(prints).filter(|_| a.is_staged("safe.print-current")) {
+        if !a.time.printed(stage) {
+            let (expected, seen) = ("a printout".to_owned(), "nothing was printed".to_owned());
+            t.found(Level::Ui, At::Step(stage.index), None, expected, seen);
+        }
+    }
     for (event, moment, what) in a.time.each() {
         let printing = a.time.stage(moment);
         // A Schnellmeldung may show nothing but sums.

@@ -1,7 +1,5 @@
 //! Sending the Ergebnismeldung, logging out, and the day as a whole.
 
-use std::collections::HashSet;
-
 use super::{
     At, Rule, Tally,
     occasions::{Occasion, find_removals, lacks_sign, occasions, shown_during},
@@ -9,7 +7,7 @@ use super::{
 };
 use crate::{
     checks::analysis::{Analysis, Cause, Fate, RequestExt, Stage, group},
-    history::{Act, Level, Meldung, Outcome, Sign, What},
+    history::{Act, Level, Meldung, Outcome, Sign},
 };
 
 pub const RULES: &[Rule] = &[
@@ -132,15 +130,6 @@ fn logout_keeps(a: &Analysis, t: &mut Tally) {
 
 fn day_offline(a: &Analysis, t: &mut Tally) {
     t.needs("a day without a line, from the first save to the printed Niederschrift");
-    // A client may refuse steps that come out of turn; only the scenario knows that it tells a whole day.
-    let whole_day =
-        a.history.scenario.verifies.iter().any(|pattern| crate::checks::selects(pattern, "day.offline"));
-    let printed: HashSet<_> = a
-        .time
-        .each()
-        .filter(|(_, _, what)| matches!(what, What::Printed { .. }))
-        .map(|(_, moment, _)| a.time.stage(moment).index)
-        .collect();
     let saves = group(a.saves.all.iter().map(|save| (save.step, save)));
     let reads = group(a.reads.iter().map(|read| (a.time.stage(read.call.from).index, read)));
 
@@ -160,9 +149,7 @@ fn day_offline(a: &Analysis, t: &mut Tally) {
                 Act::Save { .. } | Act::Read { .. } | Act::Print { .. } if stuck => {
                     Some("the client would not do it".to_owned())
                 }
-                Act::Print { .. } if !printed.contains(&stage.index) => {
-                    Some("nothing was printed".to_owned())
-                }
+                Act::Print { .. } if !a.time.printed(stage) => Some("nothing was printed".to_owned()),
                 Act::Save { .. } => {
                     worked = true;
                     let failed = saves.get(&stage.index).into_iter().flatten().find(|save| !save.confirmed);
@@ -183,7 +170,7 @@ fn day_offline(a: &Analysis, t: &mut Tally) {
                 t.arose(Level::Ui);
             }
         }
-        if let Some((stage, seen)) = trouble.filter(|_| whole_day) {
+        if let Some((stage, seen)) = trouble.filter(|_| a.is_staged("day.offline")) {
             t.found(
                 Level::Ui,
                 At::Step(stage.index),

@@ -1,0 +1,25 @@
+# Everything that a postal district writes, each read back at once.
+- save: { resource: wahlvorstand, level: request }
+- read: { resource: wahlvorstand, level: request }
+- save: { resource: briefwahlvorbereitung, level: request }
+- read: { resource: briefwahlvorbereitung, level: request }
+- save: { resource: eroeffnungsuhrzeit, level: request }
+- read: { resource: eroeffnungsuhrzeit, level: request }
+- save: { resource: wahlbriefdaten, level: request }
+- read: { resource: wahlbriefdaten, level: request }
+- save: { resource: beanstandetewahlbriefe, level: request }
+- read: { resource: beanstandetewahlbriefe, level: request }
+- save: { resource: ereignisse, level: request }
+- read: { resource: ereignisse, level: request }
+- save: { resource: wahlscheine, level: request }
+- read: { resource: wahlscheine, level: request }
+- save: { resource: stimmzettelumschlaege, level: request }
+- read: { resource: stimmzettelumschlaege, level: request }
+- save: { resource: ergebnisse, level: request }
+- read: { resource: ergebnisse, level: request }
+- save: { resource: begruendung, level: request }
+- read: { resource: begruendung, level: request }
+- save: { resource: status, level: request }
+- read: { resource: status, level: request }
+- save: { resource: ausdruck, level: request }
+- read: { resource: ausdruck, level: request }

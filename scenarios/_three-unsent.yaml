@@ -1,0 +1,4 @@
+# The line is down, and three saves are waiting.
+- login: uwb
+- network: offline
+- include: _three-saves.yaml

@@ -1,0 +1,11 @@
+# From the count to the next morning, with the line down until then.
+- enter-results: 1
+- read-everything
+- send: schnellmeldung # fails, and is telephoned in
+- save: { resource: ergebnisse, stapel: 1 } # a recount
+- send: niederschrift
+- print: niederschrift
+- quit
+- next-day: "08:00"
+- network: { to: online, wait: false }
+- start

@@ -1,0 +1,19 @@
+version: 1
+title: A postal district works all day without a line, and delivers the next morning
+verifies: [day.offline, sync.next-day, safe.no-lost-write, safe.print-current]
+start: { time: "14:30" }
+steps:
+  - login: bwb
+  - network: offline
+  - save: wahlvorstand
+  - save: briefwahlvorbereitung
+  - wait-until: "15:05"
+  - save: eroeffnungsuhrzeit
+  - save: wahlbriefdaten
+  - save: beanstandetewahlbriefe
+  - save: ereignisse
+  - wait-until: "18:05"
+  - include: _evening.yaml
+  - login: bwb
+  - wait: 6m
+  - expect: { at-backend: all }
