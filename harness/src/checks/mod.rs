@@ -3,6 +3,8 @@
 mod analysis;
 mod rules;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod verdict;
 
 use std::{

@@ -331,8 +331,8 @@ fn calls<'h>(time: &Timeline<'h>) -> (Vec<Call<'h>>, HashMap<u32, usize>) {
         if call.end.is_none() {
             call.until = death(call.realm, call);
         }
-        call.restarted =
-            Some(death(Realm::Worker, call)).filter(|stop| *stop != NEVER && *stop <= call.until);
+        call.restarted = Some(death(Realm::Worker, call))
+            .filter(|stop| *stop < call.until || (*stop == call.until && call.end.is_some()));
         if let What::Asked { parent: Some(parent), .. } = &time.events[call.event].what {
             call.parent = ids.get(parent).copied();
         }

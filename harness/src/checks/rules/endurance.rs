@@ -61,8 +61,8 @@ fn no_hang(a: &Analysis, t: &mut Tally) {
             None if request.is_report() => continue,
             _ => call.from,
         };
-        let from = call.restarted.map_or(from, |restart| restart.max(from));
-        let waited = a.time.awake(call.until) - a.time.awake(from);
+        let restart = a.time.awake(call.restarted.map_or(from, |restart| restart.max(from)));
+        let waited = (restart - a.time.awake(from)).max(a.time.awake(call.until) - restart);
         if waited > a.client.patience + 1000 {
             let expected =
                 format!("an answer about {} within {}", request.resource(), seconds(a.client.patience));
