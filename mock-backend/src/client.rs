@@ -65,6 +65,10 @@ fn uncached(mut response: Response) -> Response {
     response
 }
 
+/// Marks an answer as the proxy's own.
+#[derive(Clone)]
+pub(crate) struct Unreachable;
+
 #[derive(Clone)]
 struct Proxy {
     target: Url,
@@ -85,7 +89,9 @@ pub fn proxy(url: &str) -> Result<Router> {
 async fn pass_on(State(proxy): State<Proxy>, request: Request) -> Response {
     let origin = proxy.target.origin().ascii_serialization();
     relay(&proxy, &origin, request).await.unwrap_or_else(|cause| {
-        Reply::new(502, TEXT, format!("{origin} did not answer: {cause}")).into_response()
+        let mut response = Reply::new(502, TEXT, format!("{origin} did not answer: {cause}")).into_response();
+        response.extensions_mut().insert(Unreachable);
+        response
     })
 }
 

@@ -105,7 +105,7 @@ impl Mock {
     }
 
     pub fn journal(&self) -> Journal {
-        self.0.journal.lock().read(0, usize::MAX)
+        self.0.journal.lock().read(usize::MAX, |_| true)
     }
 
     /// The Set-Cookie values that a finished login gives.

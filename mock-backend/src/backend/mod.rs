@@ -51,8 +51,7 @@ const UNKNOWN: &str = "999";
 
 pub(crate) fn error_reply(operation: &Operation, error: &WlsError) -> Reply {
     let WlsError { category, code, message, .. } = error;
-    let is_own = operation.errors.iter().any(|own| own.code == *code);
-    let status = if operation.is_report() && !is_own { 409 } else { error.status };
+    let status = operation.status_of(error);
     let service = operation.service_id();
     Reply::json(
         status,
@@ -91,7 +90,7 @@ impl Backend {
         user: &User,
         now: Timestamp,
     ) -> Served {
-        let served = self.admit(operation, params, user).and_then(|params| {
+        let served = self.admit(request, operation, params, user).and_then(|params| {
             self.fill_stage(&params)?;
             match operation.is_write() {
                 true => self.write(request, operation, &params, user, now),
@@ -114,6 +113,7 @@ impl Backend {
     /// Checks the parameters, and spells numbers in one way so that `01` and `1` name the same object.
     fn admit<'a>(
         &self,
+        request: &Request,
         operation: &'static Operation,
         given: &'a Params,
         user: &User,
@@ -132,7 +132,8 @@ impl Backend {
         let no_register =
             operation.service == "briefwahl" && params.get("waehlerverzeichnisNummer") == Some("0");
         let blank = params.iter().find(|(_, text)| text.trim().is_empty()).map(|(name, _)| name);
-        let is_older_path = given.get("wahlbezirkID").is_some() && !operation.older_paths.is_empty();
+        let is_older_path =
+            !operation.older_paths.is_empty() && !given.is_empty() && request.head.uri.query().is_none();
         let absent = operation.query.iter().find(|name| !is_older_path && params.get(name).is_none());
         match (blank.or(absent.map(String::as_str)), operation.incomplete.as_deref()) {
             (Some(name), Some(code)) => Err(Failure(code, format!("{name} is blank"))),
@@ -220,14 +221,16 @@ impl Backend {
             }
         }
         let stored = self.contract.stored_form(operation, &params, bound);
-        let (url, body) = (operation.url(&params), data::encode(stored, operation.keeps.is_none()));
+        let (url, body) =
+            (self.url_of(&operation.resource, &params), data::encode(stored, operation.keeps.is_none()));
         self.store.lock().put(url, body)?;
         Ok(notes)
     }
 
-    /// The URL of a resource that code names.
+    /// Where a resource is stored: at the URL that reads it.
     fn url_of(&self, resource: &str, params: &Params) -> String {
-        let operation = self.contract.operations().iter().find(|operation| operation.resource == resource);
+        let resource = self.contract.resources().iter().find(|other| other.name == resource);
+        let operation = resource.and_then(|resource| resource.read.or(resource.write));
         operation.map(|operation| operation.url(params)).unwrap_or_default()
     }
 }

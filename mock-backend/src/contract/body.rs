@@ -18,27 +18,33 @@ pub(crate) enum Refusal {
     Incomplete(String),
 }
 
-impl Contract {
-    fn body_check<'a>(&self, operation: &'a Operation) -> &'a Check {
-        operation.body_check.get_or_init(|| Check {
-            schema: operation.request.as_ref().map_or(true.into(), |schema| self.inline(schema)),
+impl Operation {
+    fn body_check(&self) -> &Check {
+        self.body_check.get_or_init(|| Check {
+            schema: self.request.as_ref().map_or(true.into(), |schema| self.schemas.inline(schema)),
             validator: Default::default(),
         })
     }
 
+    pub(crate) fn request_schema(&self) -> &Value {
+        &self.body_check().schema
+    }
+}
+
+impl Contract {
     /// The JSON Schema of the request body, with no `$ref` left.
     pub fn request_schema<'a>(&self, operation: &'a Operation) -> &'a Value {
-        &self.body_check(operation).schema
+        operation.request_schema()
     }
 
     /// What a GET returns after `body` was posted. A body that the service cannot read comes back as it is.
     pub fn read_back(&self, operation: &Operation, params: &Params, body: &Value) -> Value {
-        let bound = binding::bind(self.request_schema(operation), body).unwrap_or_else(|_| body.clone());
+        let bound = binding::bind(operation.request_schema(), body).unwrap_or_else(|_| body.clone());
         self.stored_form(operation, &operation.own_params(params), bound)
     }
 
     pub(crate) fn accept(&self, operation: &Operation, body: &Value) -> Result<Value, Refusal> {
-        let bound = binding::bind(self.request_schema(operation), body)
+        let bound = binding::bind(operation.request_schema(), body)
             .map_err(|pointer| Refusal::Unreadable(format!("body{pointer} has the wrong type or format")))?;
         if bound.is_null() {
             return Err(Refusal::Unreadable("the body is null".into()));
@@ -53,7 +59,7 @@ impl Contract {
 
     /// Where a body departs from its schema.
     pub(crate) fn departures(&self, operation: &Operation, body: &Value) -> Vec<String> {
-        let check = self.body_check(operation);
+        let check = operation.body_check();
         match check.validator.get_or_init(|| jsonschema::validator_for(&check.schema).ok()) {
             Some(validator) if !validator.is_valid(body) => validator
                 .iter_errors(body)
@@ -89,7 +95,7 @@ impl Contract {
 
     /// The parameter as a JSON value of its own type, or null if it does not convert.
     pub(crate) fn typed_param(&self, name: &str, text: &str) -> Value {
-        match self.parameters.get(name).map(|schema| self.dereference(schema)) {
+        match self.parameters.get(name).map(|schema| self.schemas.dereference(schema)) {
             Some(schema) => binding::bind(schema, &text.into()).unwrap_or_default(),
             None => text.into(),
         }

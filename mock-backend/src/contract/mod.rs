@@ -2,20 +2,28 @@
 
 pub(crate) mod binding;
 mod body;
+pub mod drift;
 mod file;
+mod openapi;
 mod operation;
 mod params;
+mod schemas;
 mod template;
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::{
+    collections::BTreeMap,
+    path::Path,
+    sync::{Arc, LazyLock},
+};
 
 pub(crate) use body::Refusal;
 pub(crate) use operation::{ELECTION_DISTRICT, FIRST_STACK, Per};
 pub use operation::{Operation, Strategy, Verb, WlsError};
 pub use params::Params;
+use schemas::Schemas;
 use serde_json::Value;
 
-use crate::{DistrictKind, Meldungsart, Result, Wahlart, suggest};
+use crate::{DistrictKind, Meldungsart, Result, Wahlart, suggest, yaml};
 
 /// The gateway's second name for the user record.
 const USER_ALIAS: (&str, &str) = ("/api/sso/userinfo", "/api/auth-service/user");
@@ -28,7 +36,7 @@ pub struct Contract {
     errors: Vec<WlsError>,
     parameters: BTreeMap<String, Value>,
     stacks: BTreeMap<Wahlart, file::Stacks>,
-    schemas: BTreeMap<String, Value>,
+    schemas: Arc<Schemas>,
 }
 
 /// One kind of object, with the operations that read and write it.
@@ -47,10 +55,18 @@ impl Contract {
         &BUILTIN
     }
 
+    /// The built-in contract, with the operations and schemas in this file added or put in place of its own.
+    pub fn load(path: impl AsRef<Path>) -> Result<&'static Self> {
+        let merged = file::File::builtin().merge(yaml::read(&path)?);
+        Ok(Box::leak(Box::new(Self::new(merged.map_err(|error| error.within(path.as_ref().display()))?))))
+    }
+
     /// A contract lives as long as the process, which lets everything else hold plain references to it.
     fn new(file: file::File) -> Self {
+        let file::File { source, errors, parameters, stacks, operations, schemas, .. } = file;
+        let schemas = Arc::new(schemas);
         let operations: &[_] =
-            file.operations.into_iter().map(Operation::with_templates).collect::<Vec<_>>().leak();
+            operations.into_iter().map(|row| row.prepared(&schemas)).collect::<Vec<_>>().leak();
         let mut resources: Vec<Resource> = Vec::new();
         for first in operations {
             if resources.iter().all(|resource| resource.name != first.resource) {
@@ -61,7 +77,6 @@ impl Contract {
                 resources.push(Resource { name, service, strategy, read: own(false), write: own(true) });
             }
         }
-        let file::File { source, errors, parameters, stacks, schemas, .. } = file;
         Self { source, operations, resources, errors, parameters, stacks, schemas }
     }
 
@@ -145,28 +160,10 @@ impl Contract {
 
     /// The values that a parameter such as `stapelart` can take; none if it is free.
     pub fn choices(&self, parameter: &str) -> Vec<&str> {
-        let names =
-            self.parameters.get(parameter).and_then(|schema| self.dereference(schema)["enum"].as_array());
+        let names = self
+            .parameters
+            .get(parameter)
+            .and_then(|schema| self.schemas.dereference(schema)["enum"].as_array());
         names.into_iter().flatten().filter_map(Value::as_str).collect()
-    }
-
-    fn referenced(&self, schema: &Value) -> Option<&Value> {
-        self.schemas.get(schema["$ref"].as_str()?.rsplit('/').next()?)
-    }
-
-    fn dereference<'a>(&'a self, schema: &'a Value) -> &'a Value {
-        self.referenced(schema).unwrap_or(schema)
-    }
-
-    /// The schema with every `$ref` replaced by what it names.
-    pub fn inline(&self, schema: &Value) -> Value {
-        match (self.referenced(schema), schema) {
-            (Some(target), _) => self.inline(target),
-            (None, Value::Object(fields)) => {
-                fields.iter().map(|(name, v)| (name.clone(), self.inline(v))).collect()
-            }
-            (None, Value::Array(items)) => items.iter().map(|item| self.inline(item)).collect(),
-            (None, scalar) => scalar.clone(),
-        }
     }
 }

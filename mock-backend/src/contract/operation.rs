@@ -1,13 +1,16 @@
 //! One row of the contract.
 
-use std::{collections::BTreeMap, sync::OnceLock};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+};
 
 use http::Method;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Params,
+    Params, Schemas,
     template::{Template, encode},
 };
 use crate::{DistrictKind, Wahlart, text_type::names};
@@ -86,6 +89,8 @@ pub struct Operation {
     #[serde(skip)]
     pub(super) templates: Vec<Template>,
     #[serde(skip)]
+    pub(super) schemas: Arc<Schemas>,
+    #[serde(skip)]
     pub(super) body_check: OnceLock<super::body::Check>,
 }
 
@@ -147,7 +152,8 @@ impl PartialEq for Operation {
 }
 
 impl Operation {
-    pub(super) fn with_templates(mut self) -> Self {
+    pub(super) fn prepared(mut self, schemas: &Arc<Schemas>) -> Self {
+        self.schemas = schemas.clone();
         let paths = std::iter::once(&self.path).chain(&self.older_paths);
         self.templates =
             paths.map(|path| Template::new(format!("/api/{}-service{path}", self.service))).collect();
@@ -215,6 +221,12 @@ impl Operation {
             }
         }
         Some(params)
+    }
+
+    /// Sending a report turns every error into a 409, except where the contract says otherwise.
+    pub(crate) fn status_of(&self, error: &WlsError) -> u16 {
+        let is_own = self.errors.iter().any(|own| own.code == error.code);
+        if self.is_report() && !is_own { 409 } else { error.status }
     }
 
     /// How the service names itself in an error.

@@ -13,7 +13,7 @@ pub(super) struct Template {
     fixed: usize,
 }
 
-fn parameter(segment: &str) -> Option<&str> {
+pub(super) fn parameter(segment: &str) -> Option<&str> {
     segment.strip_prefix('{')?.strip_suffix('}')
 }
 

@@ -11,7 +11,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::refusal;
-use crate::{Error, Mock, Network, Result, Rule, RuleId, Selector, Stage, message::header_text, yaml};
+use crate::{
+    Error, Mock, Network, Result, Rule, RuleId, Selector, Stage, journal::Entry, message::header_text, yaml,
+};
 
 type Handle = Extension<Mock>;
 
@@ -106,10 +108,15 @@ async fn release(Extension(mock): Handle, body: String) -> Result<Json<Value>> {
 struct Page {
     after: Option<u64>,
     last: Option<usize>,
+    /// Leaves out heartbeats and the client's files.
+    #[serde(default)]
+    quiet: bool,
 }
 
 async fn journal(Extension(mock): Handle, Query(page): Query<Page>) -> impl IntoResponse {
-    Json(mock.0.journal.lock().read(page.after.unwrap_or(0), page.last.unwrap_or(usize::MAX)))
+    let is_noise = |entry: &Entry| !entry.url.starts_with("/api/") || entry.resource == Some("lastseen");
+    let wanted = |entry: &Entry| entry.id > page.after.unwrap_or(0) && !(page.quiet && is_noise(entry));
+    Json(mock.0.journal.lock().read(page.last.unwrap_or(usize::MAX), wanted))
 }
 
 async fn har(mock: Handle, headers: HeaderMap) -> Json<Value> {

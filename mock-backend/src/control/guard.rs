@@ -39,3 +39,10 @@ pub(super) fn check(head: &Parts, token: Option<&str>, is_local: bool) -> Result
         None => Ok(()),
     }
 }
+
+#[test]
+fn off_loopback_a_token_is_needed_whatever_the_host_header_says() {
+    let (head, ()) = http::Request::builder().header("host", "localhost").body(()).unwrap().into_parts();
+    assert!(check(&head, None, true).is_ok());
+    assert!(check(&head, None, false).is_err());
+}

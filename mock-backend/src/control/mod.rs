@@ -1,6 +1,7 @@
 //! Everything under `/__mock/`. No fault touches it, and the journal leaves it out.
 
 mod api;
+mod dashboard;
 mod guard;
 
 use std::sync::LazyLock;
@@ -22,6 +23,9 @@ fn refusal(status: u16, reason: &str) -> Response {
 
 pub(crate) async fn respond(mock: &Mock, mut head: Parts, body: Bytes, is_local: bool) -> Response {
     static API: LazyLock<Router> = LazyLock::new(api::router);
+    if let Some(file) = dashboard::file(head.uri.path()) {
+        return file.into_response();
+    }
     if let Err((status, reason)) = guard::check(&head, mock.0.token.as_deref(), is_local) {
         return refusal(status, reason);
     }

@@ -1,6 +1,7 @@
 //! An election day: its elections, districts and users, and the data that is made up for them.
 
 mod file;
+mod generate;
 mod kinds;
 mod names;
 mod pdf;
@@ -15,7 +16,8 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-pub use file::ElectionFile;
+pub use file::{ElectionFile, MAX_DISTRICTS};
+pub use generate::generate;
 use jiff::{
     Timestamp,
     civil::{Date, DateTime},
@@ -29,7 +31,7 @@ use crate::{Error, Result, error::ensure, random::Dice, suggest, yaml};
 
 pub const WAHLTAG_ID: &str = "wahltag-1";
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Election {
     date: Date,
     zone: TimeZone,
@@ -44,7 +46,7 @@ pub struct Election {
 }
 
 /// One of the day's elections.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Wahl {
     pub id: String,
     pub wahlart: Wahlart,
@@ -156,6 +158,12 @@ impl Election {
             self.users.push(Arc::new(user));
         }
         Ok(())
+    }
+
+    /// The same election, with every district already at `stage`.
+    pub fn at_stage(&self, stage: Stage) -> Arc<Self> {
+        let users = self.users().map(|user| Arc::new(User { stage: Some(stage), ..user.clone() })).collect();
+        Arc::new(Self { users, ..self.clone() })
     }
 
     pub fn date(&self) -> Date {

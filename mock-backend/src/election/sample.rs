@@ -29,7 +29,7 @@ impl Election {
         let district = params.get("wahlbezirkID").and_then(|id| self.district(id)).unwrap_or(&self.users[0]);
         let wahl = params.get("wahlID").and_then(|id| self.wahl(id)).unwrap_or(&self.wahlen[0]);
         let mut sample = Sample { election: self, params, district, wahl, n: n % DISTINCT, flags: n };
-        sample.value("", Contract::builtin().request_schema(operation))
+        sample.value("", operation.request_schema())
     }
 }
 

@@ -33,6 +33,8 @@ pub(crate) struct Line {
     pub changes: watch::Sender<u64>,
     /// Ticks when the whole line goes down.
     pub cuts: watch::Sender<()>,
+    /// Whether the whole line is down now.
+    pub is_cut: watch::Sender<bool>,
     /// Tells the real clock's timer that it may have to wake earlier.
     pub rescheduled: Notify,
 }
@@ -50,7 +52,6 @@ struct State {
     /// Rises whenever hung requests are ended, so that one still on its way to hanging ends too.
     era: u64,
     settled: Option<Timestamp>,
-    is_cut: bool,
     is_closed: bool,
 }
 
@@ -58,6 +59,13 @@ impl State {
     fn end_hung(&mut self) {
         self.era += 1;
         self.room.end(|waiter| waiter.wait == Wait::Hung);
+    }
+
+    /// A request whose client has left lingers beyond the line, where an outage does not reach it.
+    fn end_cut(&mut self, now: Timestamp) {
+        if self.table.has_outage(now) {
+            self.room.end(|waiter| waiter.request.is_connected() && self.table.cuts(&waiter.request, now));
+        }
     }
 
     fn retire(&mut self, wanted: impl Fn(RuleId) -> bool) -> usize {
@@ -78,10 +86,12 @@ impl Line {
             state: Mutex::default(),
             changes,
             cuts,
+            is_cut: watch::Sender::new(false),
             rescheduled: Notify::new(),
         }
     }
 
+    /// Never called under the lock: a watcher may be asking for `busy` while it holds the channel's own.
     fn tick(&self) {
         if self.changes.receiver_count() > 0 {
             self.changes.send_modify(|count| *count += 1);
@@ -100,34 +110,31 @@ impl Line {
         result
     }
 
-    /// A request whose client has left lingers beyond the line, where an outage does not reach it.
     fn begin_outages(&self, state: &mut State, now: Timestamp) {
-        let State { table, room, is_cut, .. } = state;
-        if table.has_outage(now) {
-            room.end(|waiter| waiter.request.is_connected() && table.cuts(&waiter.request, now));
-        }
-        let was_cut = std::mem::replace(is_cut, table.is_line_cut(now));
-        if *is_cut && !was_cut {
+        state.end_cut(now);
+        let is_cut = state.table.is_line_cut(now);
+        if self.is_cut.send_if_modified(|was_cut| std::mem::replace(was_cut, is_cut) != is_cut) && is_cut {
             self.cuts.send_replace(());
         }
     }
 
-    /// Plays everything that falls due until `now`, in order.
+    /// Plays everything that falls due until `now`, in order. An outage goes before a delay that ends as it begins.
     fn catch_up(&self, state: &mut State, now: Timestamp) {
-        let mut played = state.settled.unwrap_or(now).min(now);
+        let settled = state.settled.unwrap_or(now).min(now);
+        let mut played = settled;
         while state.room.len() > 0 {
             let edge = state.table.next_change(played).filter(|edge| *edge <= now);
-            let due = state.room.next_due().filter(|(due, _)| *due <= edge.unwrap_or(now));
+            let due = state.room.next_due().filter(|(due, _)| edge.map_or(*due <= now, |edge| *due < edge));
             match (due, edge) {
                 (Some((_, id)), _) => state.room.wake(id, true),
                 (None, Some(edge)) => {
-                    self.begin_outages(state, edge);
+                    state.end_cut(edge);
                     played = edge;
                 }
                 (None, None) => break,
             }
         }
-        if state.table.next_change(played).is_some_and(|edge| edge <= now) {
+        if state.table.next_change(settled).is_some_and(|edge| edge <= now) {
             self.begin_outages(state, now);
         }
         state.settled = Some(now);
@@ -138,7 +145,9 @@ impl Line {
         self.clock.advance_to(time);
         let parked = state.room.len();
         self.catch_up(&mut state, self.clock.now());
-        if state.room.len() != parked {
+        let has_woken = state.room.len() != parked;
+        drop(state);
+        if has_woken {
             self.tick();
         }
     }
@@ -244,8 +253,10 @@ impl Line {
     pub fn enter(&self, request: &Request) -> (Option<Decision>, u64) {
         let mut state = self.state.lock();
         state.open += 1;
+        let fate = (state.table.decide(request), state.era);
+        drop(state);
         self.tick();
-        (state.table.decide(request), state.era)
+        fate
     }
 
     pub fn leave(&self) {
@@ -271,6 +282,7 @@ impl Line {
         let (wake, woken) = oneshot::channel();
         state.room.admit(Waiter { request: request.clone(), wait, headers_sent, wake });
         self.catch_up(&mut state, now);
+        drop(state);
         self.rescheduled.notify_one();
         self.tick();
         Some(woken)
@@ -282,6 +294,7 @@ impl Line {
         if state.room.get(request.id).is_some_and(|waiter| waiter.wait == Wait::Hung) {
             state.room.wake(request.id, false);
         }
+        drop(state);
         self.tick();
     }
 }

@@ -161,10 +161,11 @@ impl Ring {
         }
     }
 
-    /// The newest `limit` entries whose id is above `after`.
-    pub fn read(&self, after: u64, limit: usize) -> Journal {
-        let count = limit.min(self.last_id.saturating_sub(after) as usize).min(self.entries.len());
-        let entries = self.entries.range(self.entries.len() - count..).cloned().collect();
+    /// The newest `limit` entries that are `wanted`, oldest first.
+    pub fn read(&self, limit: usize, wanted: impl Fn(&Entry) -> bool) -> Journal {
+        let mut entries: Vec<_> =
+            self.entries.iter().rev().filter(|entry| wanted(entry)).take(limit).cloned().collect();
+        entries.reverse();
         Journal { version: 1, dropped: self.dropped, entries }
     }
 

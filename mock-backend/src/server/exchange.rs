@@ -133,6 +133,13 @@ impl Exchange {
     }
 
     fn unknown_route(&self) -> Reply {
+        let is_served = |verb: &&str| self.mock.0.contract.resolve(verb, self.request.path()).is_some();
+        let allowed = Vec::from_iter(["GET", "POST"].into_iter().filter(is_served)).join(", ");
+        if !allowed.is_empty() {
+            return Reply::empty(405)
+                .with(http::header::ALLOW, &allowed)
+                .noting(format!("this path takes only {allowed}"));
+        }
         let nearest = self.mock.0.contract.nearest(self.request.head.method.as_str(), self.request.path());
         let hint = nearest
             .map(|operation| format!("; the nearest is {} {}", operation.method, operation.template()));
@@ -200,7 +207,8 @@ async fn ask(router: Router, request: Arc<Request>) -> Reply {
     let (head, body) = response.into_parts();
     let is_endless =
         header_text(&head.headers, "content-type").is_some_and(|kind| kind.starts_with("text/event-stream"));
-    let reply = Reply { status: head.status, headers: head.headers, ..Reply::empty(200).genuine() };
+    let genuine = head.extensions.get::<crate::client::Unreachable>().is_none();
+    let reply = Reply { status: head.status, headers: head.headers, genuine, ..Reply::empty(200) };
     if is_endless {
         return Reply { stream: Some(body), ..reply };
     }

@@ -2,13 +2,12 @@
 
 mod effects;
 mod exchange;
+mod listener;
 mod socket;
 
 use std::{
     io,
-    net::SocketAddr,
     sync::{Arc, atomic::Ordering::Relaxed},
-    time::Duration,
 };
 
 use axum::response::Response;
@@ -17,7 +16,7 @@ use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
 use socket::{Flags, Socket};
-use tokio::net::{TcpListener, TcpStream, ToSocketAddrs};
+use tokio::net::TcpStream;
 
 use crate::{
     Mock, control,
@@ -27,34 +26,6 @@ use crate::{
 pub(crate) const MAX_REQUEST_BODY: usize = 8 << 20;
 
 impl Mock {
-    /// Accepts connections in the background until [`Mock::shutdown`], and gives the address that was bound.
-    pub async fn listen(&self, address: impl ToSocketAddrs) -> io::Result<SocketAddr> {
-        let listener = TcpListener::bind(address).await?;
-        let address = listener.local_addr()?;
-        _ = self.0.address.set(address);
-        let mock = self.clone();
-        tokio::spawn(async move {
-            tokio::select! {
-                () = mock.closed() => {}
-                () = mock.accept(listener) => {}
-            }
-        });
-        Ok(address)
-    }
-
-    async fn accept(&self, listener: TcpListener) {
-        loop {
-            match listener.accept().await {
-                Ok((stream, _)) => {
-                    let mock = self.clone();
-                    tokio::spawn(async move { mock.serve(stream).await });
-                }
-                // Out of file descriptors, most likely: others will close.
-                Err(_) => tokio::time::sleep(Duration::from_millis(10)).await,
-            }
-        }
-    }
-
     /// Serves one accepted connection to its end.
     pub async fn serve(&self, stream: TcpStream) {
         self.keep_time();
@@ -125,13 +96,12 @@ impl Mock {
             return;
         }
         let mock = self.clone();
-        tokio::spawn(async move {
+        self.run_until_closed(async move {
             loop {
                 mock.advance_to(mock.now());
                 let wait =
                     mock.next_due().map(|due| due.duration_since(mock.now()).try_into().unwrap_or_default());
                 tokio::select! {
-                    () = mock.closed() => break,
                     () = mock.0.line.rescheduled.notified() => {}
                     () = tokio::time::sleep(wait.unwrap_or_default()), if wait.is_some() => {}
                 }

@@ -1,33 +1,30 @@
-//! The `wls-mock` program.
+//! `wls-mock` without a command: serve until interrupted.
 
 use std::{
-    net::{IpAddr, Ipv4Addr},
+    net::{IpAddr, Ipv4Addr, SocketAddr},
     path::{Path, PathBuf},
-    process::ExitCode,
 };
 
-use clap::{Args, Parser};
-use wls_mock::{Duration, Election, Error, Mock, Network, Result, client};
-
-/// A mock of the Wahllokalsystem backend, with injectable outages and errors.
-#[derive(Parser)]
-#[command(version)]
-struct Cli {
-    #[command(flatten)]
-    serve: Serve,
-}
+use clap::Args;
+use wls_mock::{Contract, Duration, Election, Error, Mock, Network, Result, Stage, client};
 
 #[derive(Args)]
-struct Serve {
+pub struct Serve {
     /// The port to listen on; 0 picks a free one
     #[arg(long, value_name = "N", default_value_t = 8083)]
     port: u16,
+    /// Serve the dashboard on this port too. An outage then closes the main port, so connections are refused
+    #[arg(long, value_name = "N")]
+    control_port: Option<u16>,
     /// The address to listen on. Off loopback, the control API needs a token
     #[arg(long, value_name = "ADDRESS", default_value_t = Ipv4Addr::LOCALHOST.into())]
     host: IpAddr,
     /// An election file, or a built-in election: kommunalwahl, mbw or city
     #[arg(long, value_name = "FILE")]
     election: Option<PathBuf>,
+    /// Start every district at this stage of the day: opened, closed or counted
+    #[arg(long)]
+    stage: Option<Stage>,
     /// The client's files, or the URL of its dev server
     #[arg(long, value_name = "FOLDER|URL")]
     client: Option<String>,
@@ -44,7 +41,7 @@ struct Serve {
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
     /// Put the faults and the journal in front of this real gateway
-    #[arg(long, value_name = "URL", conflicts_with_all = ["user", "state", "election"])]
+    #[arg(long, value_name = "URL", conflicts_with_all = ["user", "state", "election", "stage"])]
     upstream: Option<String>,
     /// Reuse connections. Faster, but browsers then hide a reset by sending again
     #[arg(long)]
@@ -57,16 +54,6 @@ struct Serve {
     token: Option<String>,
 }
 
-fn main() -> ExitCode {
-    match serve(Cli::parse().serve) {
-        Ok(code) => code,
-        Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::from(2)
-        }
-    }
-}
-
 fn client_router(source: &str) -> Result<axum::Router> {
     match source {
         url if url.contains("://") => client::proxy(url),
@@ -75,9 +62,10 @@ fn client_router(source: &str) -> Result<axum::Router> {
     }
 }
 
-fn build(options: &Serve) -> Result<Mock> {
+fn build(options: &Serve, contract: &'static Contract) -> Result<Mock> {
     let election = options.election.as_ref().map_or_else(|| Ok(Election::builtin()), Election::load)?;
-    let mut builder = Mock::builder().seed(options.seed).keep_alive(options.keep_alive);
+    let election = options.stage.map(|stage| election.at_stage(stage)).unwrap_or(election);
+    let mut builder = Mock::builder().contract(contract).seed(options.seed).keep_alive(options.keep_alive);
     builder = builder.election(election.clone()).session_timeout(options.session_timeout.0);
     if let Some(source) = &options.client {
         builder = builder.client(client_router(source).map_err(|error| error.within("--client"))?);
@@ -101,20 +89,37 @@ fn build(options: &Serve) -> Result<Mock> {
     Ok(mock)
 }
 
+/// Under another host name than the client's, so that the client's service worker leaves it alone.
+fn dashboard_url(address: SocketAddr) -> String {
+    let is_localhost = address.ip().is_unspecified() || address.ip() == Ipv4Addr::LOCALHOST;
+    let host = if is_localhost { format!("localhost:{}", address.port()) } else { address.to_string() };
+    format!("http://{host}/__mock/")
+}
+
 #[tokio::main]
-async fn serve(mut options: Serve) -> Result<ExitCode> {
-    if !options.host.is_loopback() {
-        options.token.get_or_insert_with(|| format!("{:032x}", rand::random::<u128>()));
+pub async fn run(mut options: Serve, contract: &'static Contract) -> Result<()> {
+    let mut fragment = String::new();
+    if !options.host.is_loopback() && options.token.is_none() {
+        fragment = format!("#token={}", options.token.insert(format!("{:032x}", rand::random::<u128>())));
     }
-    let mock = build(&options)?;
-    let (host, port) = (options.host, options.port);
-    let address = mock.listen((host, port)).await.map_err(|cause| {
-        Error::new(format!(
-            "cannot listen on {host}:{port}: {cause}; choose another --port, or 0 for a free one"
-        ))
-    })?;
-    println!("listening on http://{address}");
+    let (mock, host, port) = (build(&options, contract)?, options.host, options.port);
+    let taken = |port| {
+        move |cause| Error::new(format!("cannot listen on {host}:{port}: {cause}; port 0 picks a free one"))
+    };
+    let address = match options.control_port {
+        Some(_) => mock.listen_refusing((host, port)).await,
+        None => mock.listen((host, port)).await,
+    };
+    let address = address.map_err(taken(port))?;
+    let control = match options.control_port {
+        Some(port) => mock.listen((host, port)).await.map_err(taken(port))?,
+        None => address,
+    };
+    crate::print(&format!(
+        "listening on http://{address}\ndashboard on {}{fragment}\n",
+        dashboard_url(control)
+    ));
     _ = tokio::signal::ctrl_c().await;
     mock.shutdown();
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
