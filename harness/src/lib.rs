@@ -1,5 +1,27 @@
 //! Runs scenarios against an offline client and judges it: act, record, then judge.
 
+mod brief;
+pub mod browser;
 pub mod checks;
+pub mod cli;
+pub mod client;
 pub mod history;
+pub mod jobs;
+pub mod profile;
+mod record;
 pub mod report;
+pub mod runner;
+pub mod scenario;
+pub mod snapshot;
+pub mod source;
+pub mod stage;
+
+/// A pattern that is compiled once.
+macro_rules! pattern {
+    ($pattern:literal) => {{
+        static COMPILED: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("a valid pattern"));
+        &*COMPILED
+    }};
+}
+pub(crate) use pattern;

@@ -54,11 +54,12 @@ pub struct ScenarioInfo {
 impl ScenarioInfo {
     /// `sync/failure`, or `sync/failure[503]` for a case.
     pub fn full_name(&self) -> String {
-        match &self.case {
-            Some(case) => format!("{}[{case}]", self.name),
-            None => self.name.clone(),
-        }
+        full_name(&self.name, self.case.as_deref())
     }
+}
+
+pub fn full_name(name: &str, case: Option<&str>) -> String {
+    case.map_or_else(|| name.to_owned(), |case| format!("{name}[{case}]"))
 }
 
 /// What the profile claims about the client. Durations are milliseconds.

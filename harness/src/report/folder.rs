@@ -155,7 +155,7 @@ pub(super) fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<T, Erro
 }
 
 /// The folder's lock makes the temporary name ours alone.
-fn write_atomically(
+pub(crate) fn write_atomically(
     path: &Path,
     content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {

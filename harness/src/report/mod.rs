@@ -17,6 +17,7 @@ mod text;
 pub use baseline::{Baseline, Shift, Trend};
 pub use error::Error;
 pub use folder::Folder;
+pub(crate) use folder::write_atomically;
 pub use options::{Lang, Options};
 pub use result::{Place, Problem, ScenarioResult, Surprise};
 pub use saved::rebuild;

@@ -1,0 +1,96 @@
+// The agent's entry in a page.
+
+import { busy, stages, until, waitFor } from "./activity.js";
+import { commands, connect, report } from "./channel.js";
+import { assumeConditions } from "./conditions.js";
+import { nativeFetch, nextTask } from "./natives.js";
+import { closePopups } from "./print.js";
+import { AGENT_PATH, conditions, settings } from "./settings.js";
+import { encodeWhole, revive } from "./values.js";
+import "./dump.js";
+import "./registration.js";
+import "./user.js";
+import "./xhr.js";
+
+/** A page that a worker served may come from a cache, with the conditions of long ago. */
+function currentConditions() {
+  if (!navigator.serviceWorker.controller) return settings.conditions;
+  const request = new XMLHttpRequest();
+  request.open("GET", `${AGENT_PATH}conditions`, false);
+  request.send();
+  return JSON.parse(request.responseText);
+}
+
+assumeConditions(currentConditions());
+
+const loading = waitFor("file");
+addEventListener("load", () => nextTask(loading));
+
+// A download or an empty answer leaves the page in place; the harness then calls `stay`.
+const leaving = stages();
+addEventListener("beforeunload", () => leaving(waitFor("navigation")));
+addEventListener("pagehide", () => report("flush"));
+commands.stay = () => leaving();
+
+/** The profile's own code, which the harness serves after the agent. @type {Record<string, Function>} */
+const hooks = {};
+
+/** @param {string} name */
+function hook(name) {
+  if (typeof hooks[name] !== "function")
+    throw new Error("it has a syntax error, or defines no such function");
+  return hooks[name];
+}
+
+/**
+ * @param {[string, unknown]} encoded
+ * @param {object[]} users
+ * @returns {Promise<unknown>}
+ */
+async function decodeForAny([name, value], [user, ...others]) {
+  try {
+    return await encodeWhole(await hook(name)(revive(value), user));
+  } catch (error) {
+    if (others.length === 0) throw error;
+    return decodeForAny([name, value], others);
+  }
+}
+
+/** @param {{values: [string, unknown][], users: object[]}} argument */
+commands.decode = ({ values, users }) => Promise.all(values.map((value) => decodeForAny(value, users)));
+
+/** The script may wait for the clock, so the harness asks for its end. @type {string | undefined} */
+let scriptOutcome;
+/** @param {{name: string, values: object}} argument */
+commands.script = ({ name, values }) => {
+  scriptOutcome = undefined;
+  hook(name)(values).then(
+    () => {
+      scriptOutcome = "";
+    },
+    (/** @type {unknown} */ error) => {
+      scriptOutcome = String(error);
+    },
+  );
+};
+commands.scriptOutcome = () => scriptOutcome;
+
+commands.announceLine = () => dispatchEvent(new Event(conditions.online ? "online" : "offline"));
+commands.renewSession = () =>
+  until(busy("session"), async () => (await nativeFetch(`${AGENT_PATH}session`)).ok);
+
+/** @param {string} name Survives navigation, so that the next page says which tab it is in. */
+commands.name = (name) => {
+  window.name = name;
+};
+
+Object.defineProperty(window, "__wlsAgent", {
+  value: {
+    hooks,
+    /** @param {Promise<unknown>} module The harness puts this around each `import()` that it serves. */
+    imports: (module) => until(waitFor("file"), () => module),
+  },
+});
+
+document.currentScript?.remove();
+connect({ kind: window === top && !opener ? "page" : "frame", name: top?.name ?? "" }, closePopups);

@@ -1,0 +1,78 @@
+//! How Chromium and its driver are started.
+
+use std::net::SocketAddr;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+/// No first-run dialogs or background traffic, and no throttling of tabs that are out of sight.
+const QUIET: [&str; 17] = [
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-default-apps",
+    "--disable-extensions",
+    "--disable-sync",
+    "--disable-quic",
+    "--disable-breakpad",
+    "--disable-dev-shm-usage",
+    "--disable-popup-blocking",
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-ipc-flooding-protection",
+    "--hide-crash-restore-bubble",
+    "--password-store=basic",
+];
+
+pub fn arguments(profile: &Path, proxy: Option<SocketAddr>, headed: bool) -> Vec<String> {
+    let mut args: Vec<String> = QUIET.map(String::from).into();
+    args.push(format!("--user-data-dir={}", profile.display()));
+    args.push("--remote-debugging-port=0".into());
+    args.push("--window-size=1280,900".into());
+    args.push("--lang=de-DE".into());
+    // A page kept for the back button would keep its agent, its memory and its database connections.
+    args.push("--disable-features=BackForwardCache,Translate,HttpsUpgrades".into());
+    if let Some(proxy) = proxy {
+        args.push(format!("--proxy-server=http://{proxy}"));
+        // Loopback is exempt from a proxy unless this rule removes the exemption.
+        args.push("--proxy-bypass-list=<-loopback>".into());
+    }
+    if !headed {
+        args.extend(["--headless".into(), "--disable-gpu".into()]);
+    }
+    if runs_as_root(profile) {
+        args.push("--no-sandbox".into());
+    }
+    args.push("about:blank".into());
+    args
+}
+
+/// Chromium refuses to start its sandbox as root. We have just made `own_folder`, so its owner is us.
+#[cfg(unix)]
+fn runs_as_root(own_folder: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    own_folder.metadata().is_ok_and(|folder| folder.uid() == 0)
+}
+
+#[cfg(not(unix))]
+fn runs_as_root(_own_folder: &Path) -> bool {
+    false
+}
+
+pub fn debugging_port(line: &str) -> Option<u16> {
+    url::Url::parse(line.strip_prefix("DevTools listening on ")?.trim()).ok()?.port()
+}
+
+pub fn driver_port(line: &str) -> Option<u16> {
+    line.split_once("started successfully on port ")?.1.trim().trim_end_matches('.').parse().ok()
+}
+
+/// The driver attaches to a browser that we started, so that we can kill it and keep its profile.
+pub fn capabilities(debugging_port: u16) -> Value {
+    json!({
+        "pageLoadStrategy": "none",
+        "goog:chromeOptions": { "debuggerAddress": format!("127.0.0.1:{debugging_port}") },
+    })
+}

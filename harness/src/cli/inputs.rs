@@ -1,0 +1,55 @@
+//! The options that say which client and which scenarios.
+
+use std::error::Error;
+use std::path::PathBuf;
+
+use super::output::quoted;
+use crate::browser::guard::Scratch;
+use crate::client::{self, Client};
+use crate::profile::Profile;
+
+#[derive(Debug, clap::Args)]
+#[group(id = "client-options")]
+pub struct ClientArgs {
+    /// The client's profile, or the folder with its profile.yaml [default: the built-in reference client]
+    #[arg(long, value_name = "PROFILE", env = "WLS_CLIENT")]
+    pub client: Option<PathBuf>,
+    /// An election file, or a built-in election's name [default: the profile's]
+    #[arg(long, value_name = "FILE")]
+    pub election: Option<PathBuf>,
+}
+
+impl ClientArgs {
+    /// The built-in client is unpacked into `scratch`.
+    pub fn load(&self, scratch: &Scratch) -> Result<Client, Box<dyn Error>> {
+        let profile = match &self.client {
+            Some(path) => Profile::load(path)?,
+            None => {
+                client::unpack_reference(scratch.path())?;
+                Profile::load(scratch.path())?
+            }
+        };
+        Ok(Client::new(profile, self.election.as_deref())?)
+    }
+
+    /// As they would be typed again, each after a space.
+    pub fn spelt(&self) -> String {
+        let given = [("client", &self.client), ("election", &self.election)].into_iter();
+        given
+            .filter_map(|(flag, path)| {
+                Some(format!(" --{flag} {}", quoted(&path.as_ref()?.to_string_lossy())))
+            })
+            .collect()
+    }
+}
+
+/// Runs `work` with a temporary folder that is gone when this returns.
+pub fn with_scratch<T>(
+    work: impl FnOnce(&Scratch) -> Result<T, Box<dyn Error>>,
+) -> Result<T, Box<dyn Error>> {
+    let runtime = crate::jobs::runtime()?;
+    let scratch = runtime.block_on(async { Scratch::new(&std::env::current_exe()?) })?;
+    let result = work(&scratch);
+    runtime.block_on(scratch.remove());
+    result
+}

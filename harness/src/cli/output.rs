@@ -1,0 +1,25 @@
+//! Writes to the terminal.
+
+use std::io::{self, IsTerminal, Write};
+
+use crate::report::{Folder, Options, Summary, terminal};
+
+pub fn colour() -> bool {
+    io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// A reader that has gone, such as `head`, does not change the verdict.
+pub fn print(text: &str) {
+    let _ = writeln!(io::stdout(), "{text}");
+}
+
+pub fn print_summary(summary: &Summary, folder: &Folder, options: &Options) {
+    let changes = options.baseline.as_ref().map(|baseline| terminal::changes(summary, baseline, colour()));
+    let text = changes.unwrap_or_default() + &terminal::summary(summary, colour());
+    print(&format!("{text}\nReport: {}", folder.html().display()));
+}
+
+/// One word for a POSIX shell.
+pub fn quoted(word: &str) -> String {
+    shlex::try_quote(word).unwrap_or_default().into_owned()
+}

@@ -1,0 +1,107 @@
+//! Plays scenarios side by side, each job in a browser of its own.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use tokio::sync::watch;
+
+use crate::browser::{self, Programs};
+use crate::runner::Theatre;
+
+/// A client that hangs cannot be photographed.
+const LONGEST_SCREENSHOT: Duration = Duration::from_secs(5);
+
+/// Ends all jobs at once.
+#[derive(Clone)]
+pub struct Stop(watch::Sender<bool>);
+
+impl Stop {
+    /// Also raised by Ctrl-C and by the system's request to end, which then no longer end the process.
+    pub fn on_signal() -> std::io::Result<Self> {
+        let stop = Self(watch::Sender::new(false));
+        let (runtime, raised) = (runtime()?, stop.clone());
+        let signal = {
+            let _inside = runtime.enter();
+            interruption()?
+        };
+        std::thread::spawn(move || {
+            runtime.block_on(signal);
+            raised.raise();
+        });
+        Ok(stop)
+    }
+
+    pub fn raise(&self) {
+        self.0.send_replace(true);
+    }
+
+    pub fn is_raised(&self) -> bool {
+        *self.0.borrow()
+    }
+
+    async fn raised(&self) {
+        self.0.subscribe().wait_for(|raised| *raised).await.ok();
+    }
+}
+
+#[cfg(unix)]
+fn interruption() -> std::io::Result<impl Future<Output = ()> + use<>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn interruption() -> std::io::Result<impl Future<Output = ()> + use<>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { interrupt.recv().await.unwrap_or_default() })
+}
+
+/// A job's mock, proxy and runner wake each other all the time, which is cheapest on one thread.
+pub fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()
+}
+
+/// Gives each item to `work`, in order, on up to `jobs` browsers. All are gone when this returns.
+pub fn for_each<T: Sync>(
+    items: &[T],
+    jobs: usize,
+    programs: &Programs,
+    stop: &Stop,
+    work: impl AsyncFn(&mut Theatre, &T) + Sync,
+) -> Result<(), browser::Error> {
+    let next = AtomicUsize::new(0);
+    let job = || {
+        runtime()?.block_on(async {
+            let mut theatre = Theatre::open(programs).await?;
+            while let Some(item) =
+                items.get(next.fetch_add(1, Ordering::Relaxed)).filter(|_| !stop.is_raised())
+            {
+                tokio::select! {
+                    () = work(&mut theatre, item) => {}
+                    () = stop.raised() => {}
+                }
+            }
+            theatre.close().await;
+            Ok(())
+        })
+    };
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = (0..jobs.min(items.len())).map(|_| scope.spawn(job)).collect();
+        threads
+            .into_iter()
+            .try_for_each(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+/// The current tab as a base64 PNG.
+pub async fn screenshot(theatre: &Theatre) -> Option<String> {
+    let png = tokio::time::timeout(LONGEST_SCREENSHOT, theatre.browser.screenshot()).await.ok()?.ok()?;
+    Some(BASE64_STANDARD.encode(png))
+}

@@ -1,0 +1,146 @@
+//! One notebook's entries, kept up to date from what the agents report.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use super::Secrets;
+use crate::history::{Change, Entry};
+use crate::profile::store::{Store, plain};
+use crate::stage::protocol::{DumpedStore, Op, Write};
+use crate::{pattern, stage};
+
+struct Record {
+    key: Value,
+    value: Value,
+    entry: Entry,
+}
+
+/// By whether it is in the outbox, and by key.
+#[derive(Default)]
+pub struct Mirror(BTreeMap<(bool, String), Record>);
+
+/// What is needed to make an entry of a record.
+pub struct Reading<'a> {
+    pub store: &'a Store,
+    pub zone: &'a jiff::tz::TimeZone,
+    pub secrets: &'a Secrets,
+    /// Every URL that the client has asked for.
+    pub urls: &'a BTreeSet<String>,
+}
+
+pub fn key_text(key: &Value) -> String {
+    stage::without_origin(&plain(key)).into_owned()
+}
+
+impl Mirror {
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.0.values().map(|record| &record.entry)
+    }
+
+    pub fn apply(&mut self, write: Write, reading: &Reading) -> Vec<Change> {
+        let Some((outbox, place)) = reading.store.find(&write.database, &write.store) else {
+            return Vec::new();
+        };
+        let key = key_text(&write.key);
+        let removal = |(outbox, key)| Change { key, outbox, entry: None };
+        match write.op {
+            Op::Put if !place.ignore_keys.contains(&key) => {
+                let mut entry =
+                    place.read(&key, write.decoded.as_ref().unwrap_or(&write.value), reading.zone);
+                entry.url = entry.url.and_then(|spelling| request_url(&spelling, reading.urls));
+                entry.data = entry.data.map(|data| reading.secrets.scrub_payload(data));
+                if reading.store.outbox.is_some() {
+                    entry.dirty = Some(outbox || entry.dirty.unwrap_or_default());
+                }
+                self.0.insert(
+                    (outbox, key.clone()),
+                    Record { key: write.key, value: write.value, entry: entry.clone() },
+                );
+                vec![Change { key: reading.secrets.scrub(&key), outbox, entry: Some(entry) }]
+            }
+            Op::Delete => {
+                self.0.remove_entry(&(outbox, key)).map(|(slot, _)| removal(slot)).into_iter().collect()
+            }
+            Op::Clear => {
+                let slots: Vec<_> = self.0.keys().filter(|slot| slot.0 == outbox).cloned().collect();
+                self.0.retain(|slot, _| slot.0 != outbox);
+                slots.into_iter().map(removal).collect()
+            }
+            Op::Put | Op::Unknown => Vec::new(),
+        }
+    }
+
+    /// The writes that would make the mirror equal to the dump.
+    pub fn differences(&self, dump: &[DumpedStore], store: &Store) -> Vec<Write> {
+        let mut writes = Vec::new();
+        for (outbox, place) in [false, true].into_iter().zip(store.places()) {
+            let mut write = |op, key: &Value, value: &Value| {
+                let (database, store) = (place.database.clone(), place.name.clone());
+                writes.push(Write {
+                    op,
+                    database,
+                    store,
+                    key: key.clone(),
+                    value: value.clone(),
+                    decoded: None,
+                });
+            };
+            let dumped =
+                dump.iter().filter(|dumped| dumped.database == place.database && dumped.store == place.name);
+            let records: BTreeMap<_, _> = dumped
+                .flat_map(|dumped| &dumped.records)
+                .map(|record| (key_text(&record.0), record))
+                .collect();
+            for (_, record) in
+                self.0.iter().filter(|(slot, _)| slot.0 == outbox && !records.contains_key(&slot.1))
+            {
+                write(Op::Delete, &record.key, &Value::Null);
+            }
+            for (text, (key, value)) in
+                records.into_iter().filter(|(text, _)| !place.ignore_keys.contains(text))
+            {
+                if self.0.get(&(outbox, text)).is_none_or(|record| record.value != *value) {
+                    write(Op::Put, key, value);
+                }
+            }
+        }
+        writes
+    }
+}
+
+/// A key may hold the whole URL among other things or, as in the concept, only its end.
+fn request_url(spelling: &str, asked: &BTreeSet<String>) -> Option<String> {
+    if let Some(found) = pattern!(r#"/api/[^\s"|#]+"#).find(spelling) {
+        return Some(found.as_str().to_owned());
+    }
+    let ending = format!("/{}", spelling.trim_start_matches('/'));
+    asked
+        .iter()
+        .find(|url| url.ends_with(&ending) && (spelling.contains('/') || is_last_word(url, &ending)))
+        .cloned()
+}
+
+/// A bare word stands for a URL only where that is the resource's name, and no id.
+fn is_last_word(url: &str, ending: &str) -> bool {
+    url.strip_suffix(ending).is_some_and(|rest| rest.ends_with("/businessActions"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_are_free_in_their_spelling() {
+        let url = "/api/wahlvorbereitung-service/businessActions/eroeffnungsuhrzeit/wb-1";
+        let asked = BTreeSet::from([url.to_owned()]);
+        for key in
+            [url, &url[1..], &format!("POST {url}"), &format!("[\"{url}\",1]"), "eroeffnungsuhrzeit/wb-1"]
+        {
+            assert_eq!(request_url(key, &asked).as_deref(), Some(url), "{key}");
+        }
+        for key in ["owner", "wb-1", "uhrzeit/wb-1"] {
+            assert_eq!(request_url(key, &asked), None, "{key}");
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! The steps that the user takes.
+
+use serde_json::{Value, json};
+use wls_mock::{Contract, Operation, Params, User};
+
+use super::recipes::End;
+use super::{Halt, Player, Result};
+use crate::history::{Act, GapCause, Level, Outcome, Sign, What};
+use crate::record::strategy_of;
+use crate::scenario::Place;
+use crate::scenario::step::{Report, Save};
+use crate::stage::protocol::AGENT_PATH;
+
+impl<'a> Player<'a> {
+    pub(super) async fn login(&mut self, user: &'a User) -> Result {
+        let act = Act::Login { user: user.name.clone(), preload: self.client.election.preload(user) };
+        self.begin(act, self.in_closing(&format!("login: {}", user.name))).await?;
+        let on_trial = self.users.is_empty() && self.network == "online" && self.faults.is_empty();
+        let is_new = !self.users.values().flatten().any(|earlier| earlier.name == user.name);
+        if let Some(stage) = self.scenario.start.stage.filter(|_| is_new) {
+            self.stage.mock.set_stage(&user.name, stage)?;
+        }
+        self.district.user = user;
+        self.users.entry(self.recorder.position.notebook).or_default().push(user);
+        self.open_session()?;
+        self.navigate(&format!("{AGENT_PATH}login")).await?;
+        let ready = self.await_ready().await?;
+        if on_trial && !self.stage.realms.conditions().storage_full {
+            self.check_first_start(ready).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn open_session(&mut self) -> Result {
+        let cookies = self.stage.mock.open_session(&self.district.user.name)?;
+        self.recorder.secrets.add(&self.district.user.pin);
+        cookies.iter().for_each(|cookie| self.recorder.secrets.add_cookie(cookie));
+        *self.stage.cookies.lock() = cookies;
+        Ok(())
+    }
+
+    pub(super) async fn await_ready(&mut self) -> Result<bool> {
+        let ready = self.run_until(2 * self.patience(), async |player| Ok(player.shows(Sign::Ready))).await?;
+        if !ready {
+            self.conclude(Outcome::Refused);
+        } else if self.client.profile.action("after-login").is_some() {
+            self.act("after-login", &self.district.placeholders(0), End::Requests).await?;
+        }
+        Ok(ready)
+    }
+
+    /// What goes wrong on a good line and a fresh notebook would go wrong in every scenario.
+    async fn check_first_start(&mut self, ready: bool) -> Result {
+        let profile = &self.client.profile;
+        let at_fault =
+            |problem: String| Halt(GapCause::Profile, format!("{}: {problem}", profile.source.file));
+        if self.open_page().is_none() {
+            return Err(at_fault(format!(
+                "there is no HTML page at {}; check `serve` or `url`, and `start`",
+                profile.start
+            )));
+        }
+        let has_worker =
+            async |player: &mut Self| Ok(player.stage.realms.any_state(|state| state.has_worker));
+        if !self.run_until(self.patience(), has_worker).await? {
+            let reason = format!("the client has no active service worker after login{}", self.first_error());
+            return Err(Halt(GapCause::NoWorker, reason));
+        }
+        for selector in profile.signs().into_values() {
+            self.try_in_page("visible", selector)
+                .await?
+                .map_err(|_| at_fault(format!("{selector} is no CSS selector")))?;
+        }
+        if !ready {
+            return Err(at_fault(format!(
+                "`ready` ({}) did not appear after login{}",
+                *profile.ready,
+                self.first_error()
+            )));
+        }
+        Ok(())
+    }
+
+    fn first_error(&self) -> String {
+        let error = self.recorder.history.events.iter().find_map(|event| match &event.what {
+            What::Logged { level, text, .. } if level == "error" => text.lines().next(),
+            _ => None,
+        });
+        error.map(|error| format!("; its first error was: {error}")).unwrap_or_default()
+    }
+
+    pub(super) async fn logout(&mut self, wait: bool) -> Result {
+        self.begin(Act::Logout, self.in_closing("logout")).await?;
+        self.act("logout", &self.district.placeholders(0), End::Sync.unless(!wait)).await
+    }
+
+    pub(super) async fn sync(&mut self) -> Result {
+        if self.client.profile.action("sync").is_none() {
+            return Ok(());
+        }
+        self.begin(Act::Sync, self.in_closing("sync")).await?;
+        self.act("sync", &self.district.placeholders(0), End::Sync).await
+    }
+
+    pub(super) async fn send(&mut self, report: &Report) -> Result {
+        let (Place { url, placeholders, .. }, wahl_id) = self.report_place(report)?;
+        self.begin(Act::Send { url, meldung: report.meldung, wahl_id }, "").await?;
+        self.act(&format!("send-{}", report.meldung.name()), &placeholders, End::Sync.unless(!report.wait))
+            .await
+    }
+
+    pub(super) async fn print(&mut self, report: &Report) -> Result {
+        let (place, wahl_id) = self.report_place(report)?;
+        self.begin(Act::Print { meldung: report.meldung, wahl_id }, "").await?;
+        self.act(
+            &format!("print-{}", report.meldung.name()),
+            &place.placeholders,
+            End::Sync.unless(!report.wait),
+        )
+        .await
+    }
+
+    fn report_place(&self, report: &Report) -> Result<(Place, String)> {
+        let place = self.district.report(report.meldung, report.wahl)?;
+        let wahl_id = place.params.get("wahlID").unwrap_or_default().to_owned();
+        Ok((place, wahl_id))
+    }
+
+    pub(super) async fn save_step(&mut self, save: &Save) -> Result {
+        let body = if save.empty { Some(Value::Null) } else { save.value.clone() };
+        self.save(&self.district.place(save.subject())?, body, save.level, save.wait, "").await
+    }
+
+    pub(super) async fn enter_results(&mut self, wahl: usize) -> Result {
+        for place in self.district.results(wahl)? {
+            self.save(&place, None, None, true, place.params.get("stapelart").unwrap_or(place.resource.name))
+                .await?;
+        }
+        Ok(())
+    }
+
+    async fn save(
+        &mut self,
+        place: &Place,
+        body: Option<Value>,
+        level: Option<Level>,
+        wait: bool,
+        detail: &str,
+    ) -> Result {
+        let operation = place.write()?;
+        self.serial += 1;
+        let sample = self.client.election.sample(operation, &place.params, self.serial);
+        let action = format!("save-{}", place.resource.name);
+        let level = if body.is_some() { Level::Request } else { self.level(&action, place, level) };
+        self.begin(Act::Save { url: place.url.clone(), level, typed: Vec::new() }, detail).await?;
+        if level == Level::Request {
+            return self.request(operation, &place.url, body.unwrap_or(sample), wait).await;
+        }
+        self.use_form(&action, &typed_values(&place.placeholders, &sample, self.serial), &place.url, wait)
+            .await
+    }
+
+    pub(super) async fn read(&mut self, place: &Place, level: Option<Level>, wait: bool) -> Result {
+        let action = format!("read-{}", place.resource.name);
+        let level = self.level(&action, place, level);
+        self.begin(Act::Read { url: place.url.clone(), level }, "").await?;
+        match level {
+            Level::Request => self.request(place.read()?, &place.url, Value::Null, wait).await,
+            Level::Ui => self.act(&action, &place.placeholders, End::Requests.unless(!wait)).await,
+        }
+    }
+
+    pub(super) async fn read_everything(&mut self) -> Result {
+        for url in self.client.election.preload(self.district.user) {
+            let (operation, _) =
+                Contract::builtin().resolve("GET", &url).expect("the contract made this URL");
+            self.begin(Act::Read { url: url.clone(), level: Level::Request }, &operation.resource).await?;
+            self.request(operation, &url, Value::Null, true).await?;
+        }
+        Ok(())
+    }
+
+    /// The forms show only the user's own district.
+    fn level(&self, action: &str, place: &Place, chosen: Option<Level>) -> Level {
+        let is_own = place.placeholders.get("hauptwahlbezirkID") == Some(&self.district.user.wahlbezirk_id);
+        let has_form = is_own && self.client.profile.action(action).is_some();
+        if has_form { chosen.unwrap_or(Level::Ui) } else { Level::Request }
+    }
+
+    async fn use_form(&mut self, action: &str, values: &Params, url: &str, wait: bool) -> Result {
+        self.act(action, values, End::Requests.unless(!wait)).await?;
+        let step = self.recorder.position.step;
+        let has_saved =
+            async |player: &mut Self| Ok(player.recorder.traffic.last.is_some_and(|last| last.step == step));
+        if self.recorder.history.steps[step].outcome == Outcome::Refused
+            || self.run_until(self.patience(), has_saved).await?
+        {
+            return Ok(());
+        }
+        let file = &self.client.profile.source.file;
+        Err(Halt(
+            GapCause::Profile,
+            format!("{file}: the action `{action}` made the page send nothing to {url}"),
+        ))
+    }
+
+    /// A `fetch` from the client's page, with the headers that the application would send.
+    async fn request(&mut self, operation: &Operation, url: &str, body: Value, wait: bool) -> Result {
+        let method = operation.method.to_string();
+        let seen = self.recorder.traffic.habits.get(&(operation.resource.clone(), method.clone()));
+        let declared = || self.client.profile.headers.get(&strategy_of(operation.strategy));
+        let given = seen
+            .or_else(declared)
+            .into_iter()
+            .flatten()
+            .map(|(name, value)| (name.to_lowercase(), json!(value)));
+        let mut headers: serde_json::Map<_, _> = given.collect();
+        let body = (!body.is_null()).then(|| body.to_string());
+        if body.is_some() {
+            headers.entry("content-type").or_insert("application/json".into());
+        }
+        self.in_page("request", json!({ "method": method, "url": url, "headers": headers, "body": body }))
+            .await?;
+        self.rest().await?;
+        self.await_end(End::Requests.unless(!wait)).await
+    }
+}
+
+/// Adds what a recipe can type: the sample's time of day, and a count that stands out in a printout.
+fn typed_values(placeholders: &Params, sample: &Value, serial: u64) -> Params {
+    let text = sample.to_string();
+    let time =
+        crate::pattern!(r"T(\d\d:\d\d)").captures(&text).map_or("08:00".into(), |found| found[1].to_owned());
+    placeholders.clone().with("time", time).with("count", (300 + 7 * serial).to_string())
+}

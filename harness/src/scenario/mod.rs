@@ -1,0 +1,229 @@
+//! Scenario files: what happens at the polling station, for any client.
+
+mod cases;
+mod district;
+mod schema;
+pub mod step;
+mod suite;
+mod time_of_day;
+mod validate;
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use wls_mock::yaml::Spanned;
+use wls_mock::{Election, Error, Result, Stage, suggest};
+
+use crate::checks;
+use crate::source::Source;
+pub use district::{District, Place};
+pub use schema::schema;
+use step::Step;
+pub use suite::{Home, load_suite, select};
+pub use time_of_day::TimeOfDay;
+use validate::Walk;
+
+const DEEPEST_INCLUDE: usize = 8;
+const MOST_STEPS: usize = 100_000;
+const MOST_CASES: usize = 1_000;
+
+/// What happens at the polling station.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(title = "Scenario")]
+pub struct File {
+    /// The format's version, 1.
+    #[serde(rename = "version")]
+    _version: u32,
+    title: String,
+    /// The requirements whose situation it stages. Each must come out passed.
+    #[serde(default)]
+    #[schemars(with = "Vec<String>")]
+    verifies: Vec<Spanned<String>>,
+    #[serde(default)]
+    start: Start,
+    /// It runs once for each row, with each value `$column` replaced. A row needs a `name`.
+    #[serde(default, rename = "cases")]
+    _cases: Vec<cases::Row>,
+    #[schemars(with = "Vec<Step>")]
+    steps: Vec<Spanned<Step>>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct Start {
+    pub time: TimeOfDay,
+    /// How far each district has come when its user first logs in.
+    pub stage: Option<Stage>,
+    pub release: Release,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Release {
+    #[default]
+    Current,
+    Previous,
+}
+
+/// One run: a file with its fragments included and, if it has cases, one row filled in.
+#[derive(Debug, Clone)]
+pub struct Scenario {
+    pub name: String,
+    pub case: Option<String>,
+    pub title: String,
+    pub verifies: Vec<String>,
+    pub start: Start,
+    pub source: Arc<Source>,
+    /// What to give `run` so that it finds this scenario under this name; empty if it is built in.
+    pub argument: String,
+    pub steps: Vec<Line>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Line {
+    pub step: Step,
+    pub file: Arc<str>,
+    pub number: usize,
+    /// As it is written, on one line.
+    pub text: String,
+}
+
+impl Scenario {
+    /// One for each case.
+    pub fn parse(name: &str, source: Source, home: &Home, election: &Election) -> Result<Vec<Self>> {
+        #[derive(Deserialize)]
+        struct Table {
+            #[serde(default)]
+            cases: Vec<Spanned<cases::Row>>,
+        }
+        source.check_version()?;
+        let source = Arc::new(source);
+        let Table { cases } = source.parse()?;
+        if cases.is_empty() {
+            return Ok(vec![Self::parse_case(name, &source, None, home, election)?]);
+        }
+        let mut scenarios: Vec<Self> = Vec::new();
+        for row in &cases {
+            let problem = |text: &str| source.error_at(row.referenced, text);
+            let case = row.value.get("name").ok_or_else(|| problem("this case has no `name`"))?;
+            let case = Some(case.as_str().map_or_else(|| case.to_string(), str::to_owned));
+            if scenarios.iter().any(|earlier| earlier.case == case) {
+                return Err(problem("an earlier case has the same `name`"));
+            }
+            if scenarios.len() == MOST_CASES {
+                return Err(problem(&format!("a scenario has at most {MOST_CASES} cases")));
+            }
+            scenarios
+                .push(Self { case, ..Self::parse_case(name, &source, Some(&row.value), home, election)? });
+        }
+        Ok(scenarios)
+    }
+
+    fn parse_case(
+        name: &str,
+        source: &Arc<Source>,
+        row: Option<&cases::Row>,
+        home: &Home,
+        election: &Election,
+    ) -> Result<Self> {
+        let mut reader = Reader { row, home, walk: Walk::new(election), steps: Vec::new(), read: 0 };
+        let filled = reader.fill_in(source)?;
+        let file: File = filled.parse()?;
+        let known = || checks::requirements().iter().map(|requirement| requirement.id);
+        let verifies = file.verifies.iter().map(|id| {
+            let unknown =
+                || filled.error_at(id.referenced, suggest::unknown("requirement", &id.value, known()));
+            known().find(|known| known.eq_ignore_ascii_case(&id.value)).map(str::to_owned).ok_or_else(unknown)
+        });
+        let verifies = verifies.collect::<Result<_>>()?;
+        reader.add(&filled, file.steps, 0)?;
+        if !reader.walk.logged_in() {
+            return Err(Error::new("nobody logs in, so nothing would be tested; add a `login` step")
+                .within(&source.file));
+        }
+        Ok(Self {
+            name: name.to_owned(),
+            case: None,
+            title: file.title,
+            verifies,
+            start: file.start,
+            source: source.clone(),
+            argument: source.file.clone(),
+            steps: reader.steps,
+        })
+    }
+
+    /// A rough measure of how long it runs, so that the longest can start first.
+    pub fn effort(&self) -> u64 {
+        let effort = |line: &Line| match &line.step {
+            Step::Wait(length) | Step::Inactive(length) => length.as_secs() / 30,
+            Step::WaitUntil(_) => 400,
+            Step::Login(_) | Step::Reload | Step::OpenTab | Step::ReadEverything | Step::Start => 30,
+            _ => 1,
+        };
+        self.steps.iter().map(effort).sum()
+    }
+
+    pub fn full_name(&self) -> String {
+        crate::history::full_name(&self.name, self.case.as_deref())
+    }
+}
+
+struct Reader<'a> {
+    row: Option<&'a cases::Row>,
+    home: &'a Home,
+    walk: Walk<'a>,
+    steps: Vec<Line>,
+    /// Includes count too, so that fragments of nothing but includes meet the limit.
+    read: usize,
+}
+
+impl Reader<'_> {
+    fn fill_in(&self, source: &Source) -> Result<Source> {
+        self.row.map_or_else(|| Ok(source.clone()), |row| cases::fill_in(source, row))
+    }
+
+    fn add(&mut self, source: &Source, steps: Vec<Spanned<Step>>, depth: usize) -> Result<()> {
+        let (file, lines): (Arc<str>, Vec<_>) = (source.file.as_str().into(), source.text.lines().collect());
+        for Spanned { value: step, referenced, .. } in steps {
+            let here = |problem: Error| source.error_at(referenced, problem);
+            self.read += 1;
+            if self.read > MOST_STEPS {
+                return Err(here(Error::new(format!("a scenario has at most {MOST_STEPS} steps"))));
+            }
+            if let Step::Include(path) = &step {
+                if depth == DEEPEST_INCLUDE {
+                    let problem = format!(
+                        "includes nest more than {DEEPEST_INCLUDE} deep; does a file include itself?"
+                    );
+                    return Err(here(Error::new(problem)));
+                }
+                let fragment = self.fill_in(&self.home.beside(&source.file, path).map_err(here)?)?;
+                self.add(&fragment, fragment.parse()?, depth + 1)?;
+                continue;
+            }
+            self.walk.check(&step).map_err(here)?;
+            let number = referenced.line() as usize;
+            let text = as_written(&lines[number.clamp(1, lines.len()) - 1..], referenced.column() as usize);
+            self.steps.push(Line { step, file: file.clone(), number, text });
+        }
+        Ok(())
+    }
+}
+
+/// The step that begins at `column` of the first line, with the lines indented below it.
+fn as_written(lines: &[&str], column: usize) -> String {
+    const LONGEST: usize = 160;
+    let first: String = lines[0].chars().skip(column.saturating_sub(1)).take(LONGEST).collect();
+    let below =
+        lines[1..].iter().copied().take_while(|line| line.len() - line.trim_start().len() >= column).take(8);
+    let parts: Vec<_> = [first.as_str()]
+        .into_iter()
+        .chain(below)
+        .filter_map(|line| line.split(" #").next())
+        .map(str::trim)
+        .collect();
+    parts.join(" ").trim().chars().take(LONGEST).collect()
+}

@@ -1,0 +1,115 @@
+//! The agent's script, and how it gets ahead of the client's own.
+
+use std::sync::LazyLock;
+
+use regex::Captures;
+use serde_json::{Value, json};
+
+use super::protocol::{AGENT_PATH, Conditions};
+use crate::pattern;
+use crate::profile::Profile;
+
+macro_rules! modules {
+    ($($name:literal)*) => { [$(include_str!(concat!("../../agent/", $name, ".js"))),*] };
+}
+
+/// Each after the ones that it imports.
+const SHARED: [&str; 12] = modules!(
+    "settings" "natives" "activity" "channel" "clock" "conditions" "values" "requests" "indexeddb" "promises"
+    "messages" "console"
+);
+static PAGE: LazyLock<String> =
+    LazyLock::new(|| join(&modules!("xhr" "registration" "dump" "screen" "user" "print" "page")));
+static WORKER: LazyLock<String> = LazyLock::new(|| join(&modules!("worker")));
+
+/// Marks our scripts for a Content-Security-Policy.
+const NONCE: &str = "d2xzLWFnZW50";
+
+/// A classic script that runs at once is the only way to be first, so the modules become one function.
+fn join(own: &[&str]) -> String {
+    let source = [&SHARED[..], own].concat().concat();
+    let body = pattern!(r"(?m)^import [^;]*;|^export ").replace_all(&source, "");
+    format!("((SETTINGS) => {{\"use strict\";\n{body}}})")
+}
+
+/// What the agent needs to know of one client.
+pub struct Agent {
+    settings: Value,
+    hooks: String,
+}
+
+impl Agent {
+    pub fn new(profile: &Profile) -> Self {
+        let stores: Vec<_> = profile.store.places().map(|place| [&place.database, &place.name]).collect();
+        let settings =
+            json!({ "api": ["/api/"], "stores": stores, "signs": profile.signs(), "realTime": false });
+        // A script each, so that a syntax error spoils only its own.
+        let hooks = profile.hooks.iter().map(|(name, function)| {
+            script_element(&format!(
+                "document.currentScript.remove();__wlsAgent.hooks[{}] = {function};",
+                json!(name)
+            ))
+        });
+        Self { settings, hooks: hooks.collect() }
+    }
+
+    fn call(&self, function: &str, conditions: Conditions) -> String {
+        let mut settings = self.settings.clone();
+        settings["conditions"] = json!(conditions);
+        format!("{function}({settings});")
+    }
+
+    pub fn worker_script(&self, conditions: Conditions) -> String {
+        self.call(&WORKER, conditions)
+    }
+
+    /// Goes right after the doctype: ahead of every script, and of a policy in a `meta` element.
+    pub fn enter_page(&self, html: &str, conditions: Conditions) -> String {
+        // The scripts that these digests vouch for may get the agent's `import()` wrapper.
+        let html = pattern!(r#"(?i)(<(?:script|link)\b[^>]*?)\sintegrity\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)"#)
+            .replace_all(html, "$1");
+        let opening = pattern!(r"(?is)\A\x{feff}?(\s|<!--.*?-->)*(<!doctype[^>]*>)?");
+        let (before, after) = html.split_at(opening.find(&html).map_or(0, |found| found.end()));
+        format!("{before}{}{}{after}", script_element(&self.call(&PAGE, conditions)), self.hooks)
+    }
+}
+
+fn script_element(source: &str) -> String {
+    // Both spellings mean the same in a string, a pattern or a comment, the only places where these occur.
+    let safe = pattern!(r"(?i)<(/script|!--)").replace_all(source, r"\x3C$1");
+    format!("<script nonce=\"{NONCE}\">{safe}</script>")
+}
+
+/// Stays on the first line, so that the client's line numbers hold.
+pub fn enter_worker(script: &str, module: bool) -> String {
+    if module {
+        return format!("import \"{AGENT_PATH}worker.js\";{script}");
+    }
+    let strict = pattern!(r#"(?s)\A\x{feff}?(\s|//[^\n]*|/\*.*?\*/)*["']use strict["']"#).is_match(script);
+    format!(
+        "{}importScripts(\"{AGENT_PATH}worker.js\");{script}",
+        if strict { "\"use strict\";" } else { "" }
+    )
+}
+
+/// `import()` is syntax, so the agent cannot wrap it. Bundlers write it with a literal.
+pub fn follow_imports(script: &str) -> std::borrow::Cow<'_, str> {
+    pattern!(r#"(^|[^\w$.])(import\(\s*(?:"[^"\\\n]*"|'[^'\\\n]*'|`[^`\\\n]*`)\s*\))"#)
+        .replace_all(script, "${1}__wlsAgent.imports($2)")
+}
+
+/// Widens a Content-Security-Policy by the agent's scripts and socket, and by nothing else.
+pub fn admit_agent(policy: &str) -> String {
+    let directive =
+        pattern!(r"(?i)(^|[;,])\s*(default-src|script-src-elem|script-src|connect-src)\b([^;,]*)");
+    let widened = directive.replace_all(policy, |found: &Captures| {
+        let sources = found[3].replace("'none'", "");
+        // A nonce would switch 'unsafe-inline' off, which admits the agent as it is.
+        let inline = sources.contains("'unsafe-inline'")
+            && !pattern!(r"'(nonce-|sha\d+-|strict-dynamic)").is_match(&sources);
+        let nonce = if inline { String::new() } else { format!(" 'nonce-{NONCE}'") };
+        let paths = format!("http://*.localhost{AGENT_PATH} ws://*.localhost{AGENT_PATH}");
+        format!("{}{}{sources}{nonce} {paths}", &found[1], &found[2])
+    });
+    widened.into_owned()
+}

@@ -1,0 +1,96 @@
+//! One scenario's surroundings: a fresh origin, a fresh mock, and the agents in page and worker.
+
+mod agent;
+pub mod observation;
+pub mod protocol;
+mod realms;
+mod rest;
+mod routes;
+mod site;
+mod switchboard;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use parking_lot::Mutex;
+use wls_mock::Mock;
+
+pub use agent::Agent;
+use observation::Observation;
+use protocol::Conditions;
+pub use realms::{CallError, RealmId, Realms};
+pub use site::Releases;
+use site::Site;
+pub use switchboard::Switchboard;
+
+use crate::client::Client;
+
+/// Below `localhost`, so that it is a secure context. Hosts share neither storage nor cookies.
+const DOMAIN: &str = ".wls.localhost";
+
+/// Sessions end when a scenario says so, and not as a side effect of a long outage.
+const SESSION_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(400 * 24 * 3600);
+
+static STAGES_BUILT: AtomicU64 = AtomicU64::new(0);
+
+pub struct Stage {
+    pub mock: Mock,
+    pub realms: Arc<Realms>,
+    /// The `Set-Cookie` values that the browser gets when it next asks for a session.
+    pub cookies: Mutex<Vec<String>>,
+    site: Arc<Site>,
+    first_conditions: Conditions,
+    host_prefix: String,
+}
+
+impl Stage {
+    pub fn new(client: &Client, start: jiff::Timestamp, seed: u64) -> Self {
+        let first_conditions =
+            Conditions { now: 0, wall_offset: start.as_millisecond(), online: true, storage_full: false };
+        let realms = Arc::new(Realms::new(first_conditions));
+        let site = Arc::new(Site {
+            agent: client.agent.clone(),
+            start: client.profile.start.clone(),
+            module_workers: Mutex::default(),
+            serves_previous: false.into(),
+            releases: client.releases.clone(),
+            realms: realms.clone(),
+        });
+        let (for_pages, for_events) = (site.clone(), realms.clone());
+        let mock = Mock::builder()
+            .election(client.election.clone())
+            .seed(seed)
+            .manual_clock(start)
+            .session_timeout(SESSION_TIMEOUT)
+            .without_control_api()
+            .client(site.router())
+            .page_filter(Arc::new(move |html| for_pages.with_agent(&html)))
+            .observer(Arc::new(move |event| for_events.observe(Observation::of_backend(event))))
+            .build();
+        let host_prefix = format!("s{}n", STAGES_BUILT.fetch_add(1, Ordering::Relaxed));
+        Self { mock, realms, cookies: Mutex::default(), site, first_conditions, host_prefix }
+    }
+
+    /// A notebook is an origin of its own.
+    pub fn origin(&self, notebook: u32) -> String {
+        format!("http://{}{notebook}{DOMAIN}", self.host_prefix)
+    }
+
+    pub fn serve_previous_release(&self, previous: bool) {
+        self.site.serves_previous.store(previous, Ordering::Relaxed);
+    }
+
+    fn owns(&self, host: &str) -> bool {
+        host.starts_with(&self.host_prefix) && host.ends_with(DOMAIN)
+    }
+
+    fn strike(&self) {
+        self.mock.shutdown();
+        self.realms.disconnect_all();
+    }
+}
+
+/// Removes every stage's origin from a text, since it differs from run to run.
+pub fn without_origin(text: &str) -> std::borrow::Cow<'_, str> {
+    crate::pattern!(r"http://s\d+n\d\.wls\.localhost").replace_all(text, "")
+}

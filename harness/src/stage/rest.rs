@@ -1,0 +1,183 @@
+//! Knows when pages, worker and mock have all come to rest, so that nothing has to sleep.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout_at};
+
+use super::Stage;
+use super::protocol::TAG_HEADER;
+use super::realms::{Content, RealmId};
+
+/// Something that is still on its way. Some things may never arrive and nobody would say so; each of
+/// those has a time after which it is looked into. These bound a rare wait, and pace nothing.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Unrest {
+    Work(String),
+    /// The next page may be the browser's error page, which has no agent.
+    Loading(u32),
+    /// It may turn out to be a download.
+    Leaving(RealmId),
+    /// The receiver may be gone.
+    Mail,
+    PortMail,
+}
+
+impl Unrest {
+    fn looked_into_after(&self) -> Duration {
+        Duration::from_millis(match self {
+            Self::Work(_) => 3_600_000,
+            Self::Loading(_) => 100,
+            Self::Leaving(_) | Self::Mail => 5_000,
+            Self::PortMail => 200,
+        })
+    }
+
+    fn describe(&self) -> String {
+        match self {
+            Self::Work(what) => what.clone(),
+            Self::Loading(tab) => format!("tab {tab} is loading"),
+            Self::Leaving(_) => "a page is being left".into(),
+            Self::Mail | Self::PortMail => "a message is on its way".into(),
+        }
+    }
+}
+
+impl Stage {
+    /// Waits for ever on a client that never rests, so the caller sets a deadline. `has_no_page` asks
+    /// the browser whether a tab has finished loading something without an agent.
+    pub async fn come_to_rest<E>(
+        &self,
+        mut has_no_page: impl AsyncFnMut(u32) -> Result<bool, E>,
+    ) -> Result<(), E> {
+        let (mut agents, mut backend) = (self.realms.changes(), self.mock.changes());
+        loop {
+            agents.mark_unchanged();
+            backend.mark_unchanged();
+            let Some(unrest) = self.unrest() else {
+                if self.nothing_stirs().await {
+                    return Ok(());
+                }
+                continue;
+            };
+            let changed = async {
+                tokio::select! {
+                    _ = agents.changed() => {}
+                    _ = backend.changed() => {}
+                }
+            };
+            if timeout_at(Instant::now() + unrest.looked_into_after(), changed).await.is_ok() {
+                continue;
+            }
+            match unrest {
+                Unrest::Work(_) => {}
+                Unrest::Loading(tab) => {
+                    if has_no_page(tab).await?
+                        && let Some(content @ Content::Loading) = self.realms.lock().tabs.get_mut(&tab)
+                    {
+                        *content = Content::NoPage;
+                    }
+                }
+                Unrest::Leaving(page) => drop(self.realms.call(page, "stay", ()).await),
+                Unrest::Mail => self.realms.lock().other_mail = 0,
+                Unrest::PortMail => self.realms.lock().port_mail = 0,
+            }
+        }
+    }
+
+    /// For the message when the deadline has passed.
+    pub fn why_restless(&self) -> String {
+        self.unrest().map_or("a page or the worker does not answer".into(), |unrest| unrest.describe())
+    }
+
+    /// The reports that looked quiet may be outdated. If asking again shows no change, they were not.
+    async fn nothing_stirs(&self) -> bool {
+        let before = self.activity();
+        self.realms.call_all(|_| true, "probe", ()).await;
+        if self.activity() != before || self.unrest().is_some() {
+            return false;
+        }
+        self.realms
+            .call_all(|realm| realm.state.as_ref().is_some_and(|state| state.withholds), "flush", ())
+            .await;
+        let mut registry = self.realms.lock();
+        (registry.port_mail, registry.other_mail) = (0, 0);
+        true
+    }
+
+    fn activity(&self) -> (u64, Vec<(RealmId, Option<u64>)>) {
+        let backend = *self.mock.changes().borrow();
+        let registry = self.realms.lock();
+        (
+            backend,
+            registry
+                .connected
+                .iter()
+                .map(|(id, realm)| (*id, realm.state.as_ref().map(|state| state.activity)))
+                .collect(),
+        )
+    }
+
+    /// The weightiest reason why things are not at rest.
+    fn unrest(&self) -> Option<Unrest> {
+        if self.mock.busy() > 0 {
+            return Some(Unrest::Work("the mock is answering a request".into()));
+        }
+        let mut held = self.held_by_mock();
+        let registry = self.realms.lock();
+        held.extend(
+            registry
+                .connected
+                .values()
+                .filter_map(|realm| realm.state.as_ref())
+                .flat_map(|state| state.holds.clone()),
+        );
+
+        let mut reasons = Vec::new();
+        for (id, connected) in &registry.connected {
+            let who = if connected.realm == crate::history::Realm::Worker { "the worker" } else { "a page" };
+            let Some(state) = &connected.state else {
+                return Some(Unrest::Work(format!("{who} is starting")));
+            };
+            if let Some(work) = state.busy.first() {
+                return Some(Unrest::Work(format!("{who} is busy ({work})")));
+            }
+            for wait in state.waits.iter().filter(|wait| !held.contains(*wait)) {
+                if wait != "navigation" {
+                    return Some(Unrest::Work(format!("{who} is waiting ({wait})")));
+                }
+                reasons.push(Unrest::Leaving(*id));
+            }
+        }
+        let loading = registry
+            .tabs
+            .iter()
+            .filter(|(_, content)| **content == Content::Loading && !held.contains("navigation"));
+        reasons.extend(loading.map(|(tab, _)| Unrest::Loading(*tab)));
+        reasons.extend((registry.other_mail > 0).then_some(Unrest::Mail));
+        reasons.extend((registry.port_mail > 0).then_some(Unrest::PortMail));
+        reasons.into_iter().min()
+    }
+
+    /// In the agent's names for what it waits for.
+    fn held_by_mock(&self) -> HashSet<String> {
+        let mut held = HashSet::new();
+        for request in self.mock.parked().into_iter().filter(|request| request.connected) {
+            let header = |name: &str| request.headers.get(name).and_then(|value| value.to_str().ok());
+            if request.headers_sent {
+                held.insert(format!("body:{}", request.url));
+            } else if let Some(tag) = header(TAG_HEADER) {
+                held.insert(tag.to_owned());
+            } else if header("sec-fetch-mode") == Some("navigate") {
+                held.insert("navigation".into());
+            } else {
+                held.insert("network-file".into());
+                // The browser fetches these by itself, and no page waits for them to load.
+                if header("sec-fetch-dest") != Some("serviceworker") && request.url != "/favicon.ico" {
+                    held.insert("file".into());
+                }
+            }
+        }
+        held
+    }
+}

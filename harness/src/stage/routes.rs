@@ -1,0 +1,77 @@
+//! What the browser can ask the harness for, whatever the state of the line.
+
+use std::sync::Arc;
+
+use axum::extract::{Query, State, WebSocketUpgrade};
+use axum::http::header::{CACHE_CONTROL, CONNECTION, CONTENT_TYPE, SET_COOKIE};
+use axum::http::{HeaderValue, StatusCode};
+use axum::response::{AppendHeaders, Html, IntoResponse, IntoResponseParts, Redirect, Response};
+use axum::routing::get;
+use axum::{Json, Router};
+use serde::Deserialize;
+
+use super::Stage;
+use super::protocol::{AGENT_PATH, Identity};
+
+/// A dump of a large store comes as one message.
+const LARGEST_MESSAGE: usize = 1 << 30;
+
+type Current = State<Arc<Stage>>;
+
+pub fn router(stage: Arc<Stage>) -> Router {
+    let routes = Router::new()
+        .route("/socket", get(socket))
+        .route("/conditions", get(async |stage: Current| Json(stage.realms.conditions())))
+        .route("/worker.js", get(worker_script))
+        .route("/module-worker", get(note_module_worker))
+        .route("/session", get(async |stage: Current| session_cookies(&stage)))
+        .route(
+            "/login",
+            get(async |stage: Current| (session_cookies(&stage), Redirect::to(&stage.site.start))),
+        )
+        .route("/blank", get(async |stage: Current| Html(stage.site.with_agent("<!doctype html>"))));
+    Router::new()
+        .nest(AGENT_PATH.trim_end_matches('/'), routes)
+        .layer(axum::middleware::map_response(once))
+        .with_state(stage)
+}
+
+/// The browser would reuse the connection for a request that is meant for the mock.
+async fn once(mut response: Response) -> Response {
+    if response.status() != StatusCode::SWITCHING_PROTOCOLS {
+        response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+        response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    }
+    response
+}
+
+async fn socket(
+    State(stage): Current,
+    Query(identity): Query<Identity>,
+    upgrade: WebSocketUpgrade,
+) -> Response {
+    let upgrade =
+        upgrade.max_message_size(LARGEST_MESSAGE).max_frame_size(LARGEST_MESSAGE).read_buffer_size(16 << 10);
+    upgrade.on_upgrade(async move |socket| stage.realms.attend(identity, socket).await)
+}
+
+async fn worker_script(stage: Current) -> impl IntoResponse {
+    // Other bytes would count as a new release, so this always has the conditions of the start.
+    (
+        [(CONTENT_TYPE, "text/javascript; charset=utf-8")],
+        stage.site.agent.worker_script(stage.first_conditions),
+    )
+}
+
+#[derive(Deserialize)]
+struct Script {
+    path: String,
+}
+
+async fn note_module_worker(stage: Current, Query(script): Query<Script>) {
+    stage.site.module_workers.lock().insert(script.path);
+}
+
+fn session_cookies(stage: &Stage) -> impl IntoResponseParts + IntoResponse + use<> {
+    AppendHeaders(stage.cookies.lock().clone().into_iter().map(|cookie| (SET_COOKIE, cookie)))
+}

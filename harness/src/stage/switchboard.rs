@@ -1,0 +1,115 @@
+//! The browser's proxy. It hands each connection to the running scenario's mock or to the agent's
+//! routes, and drops every other, so that the browser reaches nothing else.
+
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+
+use hyper_util::rt::TokioIo;
+use hyper_util::service::TowerToHyperService;
+use parking_lot::Mutex;
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::task::JoinHandle;
+
+use super::Stage;
+use super::protocol::AGENT_PATH;
+
+type Current = Arc<Mutex<Option<Arc<Stage>>>>;
+
+pub struct Switchboard {
+    address: SocketAddr,
+    current: Current,
+    accepting: JoinHandle<()>,
+}
+
+impl Switchboard {
+    pub async fn open() -> io::Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let address = listener.local_addr()?;
+        let current = Current::default();
+        let shared = current.clone();
+        let accepting = tokio::spawn(async move {
+            loop {
+                if let Ok((stream, _)) = listener.accept().await {
+                    tokio::spawn(put_through(stream, shared.clone()));
+                }
+            }
+        });
+        Ok(Self { address, current, accepting })
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    pub fn connect(&self, stage: Option<Arc<Stage>>) {
+        if let Some(previous) = std::mem::replace(&mut *self.current.lock(), stage) {
+            previous.strike();
+        }
+    }
+}
+
+impl Drop for Switchboard {
+    fn drop(&mut self) {
+        self.accepting.abort();
+        self.connect(None);
+    }
+}
+
+/// A connection carries one request, since every answer closes it.
+async fn put_through(mut stream: TcpStream, current: Current) -> io::Result<()> {
+    stream.set_nodelay(true)?;
+    let (method, target) = peek_request(&stream).await?;
+    let Some(stage) = current.lock().clone() else { return Ok(()) };
+    let tunnelled = method == "CONNECT";
+    let (host, path) = if tunnelled {
+        (target.strip_suffix(":80").unwrap_or_default(), "")
+    } else {
+        let rest = target.strip_prefix("http://").unwrap_or_default();
+        rest.split_at(rest.find('/').unwrap_or_default())
+    };
+    if !stage.owns(host) {
+        return Ok(());
+    }
+    let for_agent = if tunnelled {
+        open_tunnel(&mut stream).await?;
+        peek_request(&stream).await?.1.starts_with(AGENT_PATH)
+    } else {
+        path.starts_with(AGENT_PATH)
+    };
+    if for_agent {
+        let routes = TowerToHyperService::new(super::routes::router(stage));
+        let connection =
+            hyper::server::conn::http1::Builder::new().serve_connection(TokioIo::new(stream), routes);
+        connection.with_upgrades().await.ok();
+    } else {
+        stage.mock.serve(stream).await;
+    }
+    Ok(())
+}
+
+/// The method and the start of the target, left unread for whoever serves the request.
+async fn peek_request(stream: &TcpStream) -> io::Result<(String, String)> {
+    let mut start = [0; 128];
+    loop {
+        let length = stream.peek(&mut start).await?;
+        if length == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        if length == start.len() || start[..length].contains(&b'\n') {
+            let text = String::from_utf8_lossy(&start[..length]);
+            let mut words = text.split(' ').map(str::to_owned);
+            return Ok((words.next().unwrap_or_default(), words.next().unwrap_or_default()));
+        }
+        // Peeking cannot wait for more than is there. Browsers write the head in one piece.
+        tokio::time::sleep(std::time::Duration::from_millis(1)).await;
+    }
+}
+
+/// A WebSocket asks for a tunnel, and sends nothing more until it has one.
+async fn open_tunnel(stream: &mut TcpStream) -> io::Result<()> {
+    let mut head = BufReader::new(&mut *stream).lines();
+    while head.next_line().await?.is_some_and(|line| !line.is_empty()) {}
+    stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await
+}
