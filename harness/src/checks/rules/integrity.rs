@@ -200,7 +200,7 @@ fn write_during_sync(a: &Analysis, t: &mut Tally) {
         a.ledger.overwrites.iter().filter(|overwrite| overwrite.cause == OverwriteCause::SentLater)
     {
         let (older, newer) = (overwrite.older, overwrite.newer);
-        if older.notebook == newer.notebook {
+        if older.notebook == newer.notebook && newer.confirmed && newer.until <= overwrite.trip.from {
             t.about_save(
                 newer,
                 At::Event(overwrite.trip.event),
