@@ -65,7 +65,8 @@ export function setUpFaults(setup, act) {
   return ({ network, faults }) => {
     rules = faults;
     field("line").checked = network !== "offline";
-    byId("line-state").textContent = network === "offline" ? "Offline" : "Online";
+    byId("line-state").textContent =
+      network === "offline" ? "Offline" : network === "online" ? "Online" : "Troubled";
     if (field("network").value !== network) field("network").value = network;
     const profile = setup.networks.find(({ name }) => name === network);
     byId("network-description").textContent = profile?.description ?? `The profile “${network}” is in force.`;

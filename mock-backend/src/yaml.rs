@@ -36,11 +36,13 @@ pub fn parse<T: DeserializeOwned>(text: &str, file_name: &str) -> Result<T> {
     let options = serde_saphyr::options! {
         strict_booleans: true,
         leading_zero_numbers_as_strings: true,
+        coerce_quoted_scalars: true,
         with_snippet: false,
         budget: serde_saphyr::budget! { max_depth: MAX_DEPTH, max_nodes: 1_000_000, max_events: 2_000_000 },
         alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MAX_ALIAS_EXPANSION },
     };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| match error.location() {
+        _ if text.trim().is_empty() => Error::new("the file is empty").within(file_name),
         Some(location) => error_at(text, file_name, location, &describe(&error)),
         None => Error::new(describe(&error)).within(file_name),
     })
@@ -55,7 +57,14 @@ pub fn error_at(text: &str, file_name: &str, location: Location, message: &str) 
     let shown = shown.replace(char::is_control, " ");
     let (gutter, indent) =
         (" ".repeat(line.to_string().len()), " ".repeat(column.saturating_sub(1 + skipped)));
-    Error::new(format!("{file_name}:{line}:{column}: {message}\n {line} | {shown}\n {gutter} | {indent}^"))
+    let hint = if source.contains('\u{a0}') {
+        " (this line has a non-breaking space; type a plain one)"
+    } else {
+        ""
+    };
+    Error::new(format!(
+        "{file_name}:{line}:{column}: {message}{hint}\n {line} | {shown}\n {gutter} | {indent}^"
+    ))
 }
 
 pub(crate) fn builtin_names<Folder: rust_embed::RustEmbed>() -> Vec<String> {

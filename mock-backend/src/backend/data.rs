@@ -32,22 +32,45 @@ impl Backend {
     /// The body that a read gives now.
     pub(super) fn current(
         &self,
-        store: &Store,
         operation: &Operation,
         params: &Params,
         user: Option<&User>,
     ) -> Option<Bytes> {
-        let value = match operation.resource.as_str() {
-            "message" => self.oldest_message(store, params),
-            "teamstatusliste" => self.team_states(store, params),
-            "anzahlstimmzettel" => Some(self.ballot_count(store, params)),
-            resource => match store.get(&key(operation, params, user)) {
-                Some(body) => return Some(body.clone()),
-                None if resource == "user" => user.map(User::record),
-                None => self.election.seeded(operation, params, 0),
-            },
+        let key = key(operation, params, user);
+        let written = self.written_body(&self.store.lock(), &key, operation, params);
+        written.or_else(|| self.seeded_body(key, operation, params, user))
+    }
+
+    fn written_body(
+        &self,
+        store: &Store,
+        key: &str,
+        operation: &Operation,
+        params: &Params,
+    ) -> Option<Bytes> {
+        let derived = match operation.resource.as_str() {
+            "message" => self.oldest_message(store, params)?,
+            "teamstatusliste" => self.team_states(store, params)?,
+            "anzahlstimmzettel" => self.ballot_count(store, params),
+            _ => return store.get(key).cloned(),
         };
-        value.map(|value| encode(value, operation.answers_json()).into())
+        Some(encode(derived, true).into())
+    }
+
+    pub(super) fn seeded_body(
+        &self,
+        key: String,
+        operation: &Operation,
+        params: &Params,
+        user: Option<&User>,
+    ) -> Option<Bytes> {
+        self.seeded.get_or_make(key, || {
+            let value = match operation.resource.as_str() {
+                "user" => user?.record(),
+                _ => self.election.seeded(operation, params, 0)?,
+            };
+            Some(encode(value, operation.answers_json()).into())
+        })
     }
 
     fn locate(&self, url: &str) -> Result<(&'static Operation, Params)> {
@@ -66,14 +89,15 @@ impl Backend {
 
     pub fn stored(&self, url: &str, user: Option<&User>) -> Option<Value> {
         let (operation, params) = self.locate(url).ok()?;
-        let body = self.current(&self.store.lock(), operation, &params, user);
+        let body = self.current(operation, &params, user);
         body.map(|body| decode(operation, &body)).or_else(|| operation.empty.as_ref()?.body.clone())
     }
 
     /// What has been written, for one district or for all.
     pub fn written(&self, district: Option<&User>) -> BTreeMap<String, Value> {
-        let is_wanted =
-            |url: &str| district.is_none_or(|user| url.split(['/', '=', '&']).any(|part| user.owns(part)));
+        let is_wanted = |url: &str| {
+            district.is_none_or(|user| user.elections.iter().any(|own| url.contains(&own.wahlbezirk_id)))
+        };
         let entries: Vec<_> = (self.store.lock().starting_with(""))
             .filter(|(url, _)| is_wanted(url))
             .map(|(url, body)| (url.clone(), body.clone()))

@@ -1,6 +1,7 @@
 //! The services behind the gateway. Most operations only store and return a body; the few with logic have a file each.
 
 mod broadcast;
+mod cache;
 mod data;
 mod report;
 mod state_file;
@@ -25,6 +26,7 @@ pub(crate) struct Backend {
     contract: &'static Contract,
     election: Arc<Election>,
     store: Mutex<Store>,
+    seeded: cache::Cache,
     /// The districts whose stage from the election file has been filled in.
     staged: Mutex<HashSet<String>>,
 }
@@ -67,7 +69,13 @@ impl From<Reply> for Served {
 
 impl Backend {
     pub fn new(contract: &'static Contract, election: Arc<Election>) -> Self {
-        Self { contract, election, store: Mutex::default(), staged: Mutex::default() }
+        Self {
+            contract,
+            election,
+            store: Mutex::default(),
+            seeded: Default::default(),
+            staged: Mutex::default(),
+        }
     }
 
     pub fn keep_in(&self, path: &Path) -> Result<()> {
@@ -146,7 +154,7 @@ impl Backend {
         if operation.resource == "logouturl" {
             return Reply::json(200, &json!({ "url": request.origin() + crate::gateway::AUTH_LOGOUT }));
         }
-        let Some(body) = self.current(&self.store.lock(), operation, params, Some(user)) else {
+        let Some(body) = self.current(operation, params, Some(user)) else {
             return match &operation.empty {
                 Some(empty) => match (&empty.code, &empty.body) {
                     (Some(code), _) => self.refuse(operation, code),

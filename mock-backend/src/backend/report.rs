@@ -72,7 +72,10 @@ impl Backend {
         let json = |body: &[u8]| serde_json::from_slice::<Value>(body).ok();
         let sources = SOURCES.iter().filter_map(|name| {
             let read = self.contract.resource(name).ok()?.read?;
-            Some((read.url(params), json(&self.current(store, read, params, None)?)?))
+            let url = read.url(params);
+            let body =
+                store.get(&url).cloned().or_else(|| self.seeded_body(url.clone(), read, params, None))?;
+            Some((url, json(&body)?))
         });
         let stacks = self.url_of("ergebnisse", &params.clone().with("stapelart", ""));
         sources

@@ -1,5 +1,6 @@
 //! Election files, and the data made up for them.
 
+use futures_util::{StreamExt, stream};
 use wls_mock::{Election, Mock, Stage, election};
 
 use crate::support::*;
@@ -12,6 +13,7 @@ fn a_file_as_people_save_it_reads_like_the_clean_one() {
     for text in [
         format!("\u{feff}{}\r\n\r\n", CLEAN.replace('\n', "\r\n")),
         CLEAN.replace("2026-03-08", "8.3.2026"),
+        CLEAN.replace("version: 1", "version: \"1\""),
         CLEAN.replace("\"0101\"", "0101"),
         CLEAN.replace("OBW", "obw").replace("UWB", "Uwb"),
     ] {
@@ -33,6 +35,8 @@ fn a_bad_file_names_the_field() {
         (CLEAN.replace("OBW", "OBV"), "day.yaml:4:11: unknown kind of election `OBV`; did you mean `OBW`?"),
         (CLEAN.replace("2026-03-08", "03/08/26"), "day.yaml:2:7: `03/08/26` is not a date"),
         (CLEAN.replace("version: 1", "version: 2"), "version: this release reads version 1, not 2"),
+        (CLEAN.replace(": 1", ":\u{a0}1"), "non-breaking space"),
+        ("\r\n".into(), "day.yaml: the file is empty"),
         (CLEAN.replace("0101", "01/01"), "districts[0].number"),
         (twice("{ user: b, kind: BWB, number: '0101' }"), "districts[1]: number `0101` is used twice"),
         (twice("{ user: SÜD, kind: BWB, number: '2' }"), "districts[1]: user `SÜD` is used twice"),
@@ -128,4 +132,25 @@ async fn generated_elections_can_be_loaded_and_reported() {
             "{file}"
         );
     }
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 4)]
+async fn no_write_is_lost_when_a_whole_city_closes_at_once() {
+    let city = Election::named("city").unwrap();
+    let station = Station::with(Mock::builder().election(city.clone()), "uwb-0001").await;
+    let (contract, resource) =
+        (station.mock.contract(), station.mock.contract().resource("ergebnisse").unwrap());
+    let write = resource.write.unwrap();
+    let save = async |(n, user): (u64, &wls_mock::User)| {
+        let params = city.params(user, 0);
+        let (url, body) = (write.url(&params), city.sample(write, &params, n));
+        assert_eq!(station.as_user(&user.name).post(&url, &body).await.status, 200);
+        (url, contract.read_back(write, &params, &body))
+    };
+    // Few enough sockets for the usual limit of 256 open files on macOS.
+    let saved: Vec<_> = stream::iter((0..).zip(city.users())).map(save).buffer_unordered(64).collect().await;
+    assert_eq!(
+        saved.into_iter().filter(|(url, body)| station.mock.stored(url).as_ref() == Some(body)).count(),
+        1500
+    );
 }
