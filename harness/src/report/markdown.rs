@@ -1,5 +1,6 @@
 //! summary.md, for a pull request or a CI job's page.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use super::summary::Group;
@@ -26,7 +27,10 @@ pub fn write(out: &mut dyn Write, summary: &Summary, options: &Options) -> io::R
             headline.tally()
         )?;
     }
-    list(out, "Partial run", summary.limits().iter().map(|reason| code(reason)))?;
+    let limits = summary.limits();
+    if !limits.is_empty() {
+        writeln!(out, "\n**Partial run:** {}", code(&limits.join("; ")))?;
+    }
 
     if let Some(only) = summary.no_worker() {
         return list(out, "Failed", [group(&vec![only])].into_iter());
@@ -44,7 +48,7 @@ pub fn write(out: &mut dyn Write, summary: &Summary, options: &Options) -> io::R
     });
     list(out, "Expected shortfalls", shortfalls)?;
     let surprises =
-        summary.surprises().map(|(scenario, surprise)| code(&format!("{}: {surprise}", scenario.name)));
+        summary.surprises().into_iter().map(|(names, surprise)| code(&format!("{names}: {surprise}")));
     list(out, "Unexpected passes", surprises)?;
     let hazards = summary.of_class(Class::Hazard).filter(|result| result.verdict == Verdict::Observed);
     list(
@@ -68,8 +72,13 @@ pub fn write(out: &mut dyn Write, summary: &Summary, options: &Options) -> io::R
 
 fn group(group: &Group) -> String {
     let (scenario, problem) = group[0];
-    let mut item =
-        format!("{} ({}): {}", code(&problem.subject), count(group.len(), "time"), problem.meaning(Lang::En));
+    let names: BTreeSet<_> = group.iter().map(|(scenario, _)| &scenario.name).collect();
+    let mut item = format!(
+        "{}, in {}. {}",
+        code(&problem.subject),
+        count(names.len(), "scenario"),
+        problem.meaning(Lang::En)
+    );
     let repeat = (!scenario.repeat.is_empty()).then(|| ("repeat", scenario.repeat.clone()));
     for (label, fact) in problem.facts().into_iter().chain(repeat) {
         item += &format!("\n  - {label}: {}", code(&fact));

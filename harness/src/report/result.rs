@@ -83,7 +83,7 @@ pub struct Place {
 }
 
 /// An `expected` entry that did not come true.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Surprise {
     pub subject: String,
     pub expected: String,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::result::{NO_WORKER, Problem, ScenarioResult, Surprise};
-use super::text::{count, words};
+use super::text::{count, some_of, words};
 use crate::checks::{self, Class, Requirement, Verdict};
 use crate::history::{Level, RunInfo};
 
@@ -138,10 +138,18 @@ impl Summary {
             .filter_map(|(scenario, problem)| Some((scenario, problem, problem.excuse.as_deref()?)))
     }
 
-    pub(super) fn surprises(&self) -> impl Iterator<Item = (&ScenarioResult, &Surprise)> {
-        self.scenarios
-            .iter()
-            .flat_map(|scenario| scenario.surprises.iter().map(move |surprise| (scenario, surprise)))
+    /// Each unexpected pass with the scenarios that have it: one entry may cover many cases.
+    pub(super) fn surprises(&self) -> Vec<(String, &Surprise)> {
+        let mut groups: Vec<(Vec<&str>, &Surprise)> = Vec::new();
+        for scenario in &self.scenarios {
+            for surprise in &scenario.surprises {
+                match groups.iter_mut().find(|(_, other)| *other == surprise) {
+                    Some((names, _)) => names.push(&scenario.name),
+                    None => groups.push((vec![&scenario.name], surprise)),
+                }
+            }
+        }
+        groups.into_iter().map(|(names, surprise)| (some_of(&names, 3), surprise)).collect()
     }
 
     /// `12 scenarios: 10 passed, 2 failed (1 as expected)`

@@ -53,8 +53,9 @@ pub fn summary(summary: &Summary, colour: bool) -> String {
         "Verdict on {} in {} {}",
         summary.run.client, summary.run.browser, summary.run.browser_version
     ));
-    for reason in summary.limits() {
-        page.row(YELLOW, "partial run", &reason);
+    let limits = summary.limits();
+    if !limits.is_empty() {
+        page.row(YELLOW, "partial run", &limits.join("; "));
     }
     for headline in summary.headlines() {
         page.verdict(
@@ -199,9 +200,8 @@ impl Page {
             (words(problem.verdict), format!("{} in {}: {reason}", problem.subject, scenario.name))
         });
         self.section("Expected shortfalls", shortfalls);
-        let surprises = summary
-            .surprises()
-            .map(|(scenario, surprise)| ("in".to_owned(), format!("{}: {surprise}", scenario.name)));
+        let surprises = summary.surprises().into_iter();
+        let surprises = surprises.map(|(names, surprise)| ("in".to_owned(), format!("{names}: {surprise}")));
         self.section("Unexpected passes: check the profile's `expected`", surprises);
         let local = summary.run.local_only.iter().map(|resource| ("local only".to_owned(), resource.clone()));
         self.section("Writes that stay on the notebook by design", local);

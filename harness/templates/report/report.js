@@ -109,6 +109,8 @@ function select(row) {
   const line = one(`.source [data-line="${step?.dataset.line}"]`);
   const column = one(`.overview [data-go="${row.id || step?.id}"]`);
   for (const element of [row, line, column]) element?.classList.add("current");
+  const source = one(".source");
+  if (line && source) source.scrollTop = line.offsetTop - source.clientHeight / 2;
 }
 
 /** @param {string} write its number, or "" for none */
@@ -120,8 +122,11 @@ function follow(write) {
 
   const marks = all(".overview .traced");
   const thread = marks.slice(1).map((to, index) => {
+    // From one column to the next, a value travels in the store.
+    const column = marks[index].parentElement;
+    const stored = column !== to.parentElement && column && one(".traced.in-store", column);
     const line = document.createElementNS("http://www.w3.org/2000/svg", "line");
-    for (const [end, mark] of [marks[index], to].entries()) {
+    for (const [end, mark] of [stored || marks[index], to].entries()) {
       line.setAttribute(`x${end + 1}`, mark.parentElement?.getAttribute("x") ?? "0");
       line.setAttribute(`y${end + 1}`, mark.getAttribute("y") ?? "0");
     }

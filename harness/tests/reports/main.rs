@@ -2,5 +2,7 @@
 
 mod folder;
 mod formats;
+mod page;
+mod real_run;
 mod sample;
 mod verdicts;

@@ -44,6 +44,10 @@ pub struct Detail {
 
 pub fn chip(group: &Group, item: &Item) -> Option<(Lane, Tone, String)> {
     let caller = if item.realm == Some(Realm::Worker) { Lane::Line } else { Lane::Page };
+    // One chip is enough where two witnesses say the same.
+    let has = |wanted: fn(&What) -> bool| group.items.iter().any(|other| wanted(other.what));
+    let is_refusal =
+        |what: &What| matches!(what, What::Ended { reply: Some(reply), .. } if tone(reply) == Tone::Bad);
     let (lane, tone, text) = match item.what {
         What::Asked { id, .. } => {
             let ends = |other: &Item| matches!(other.what, What::Answered { id: of, .. } | What::Failed { id: of, .. } if of == id);
@@ -52,6 +56,11 @@ pub fn chip(group: &Group, item: &Item) -> Option<(Lane, Tone, String)> {
         What::Answered { reply, .. } => {
             let verb = if caller == Lane::Page { "told" } else { "got" };
             (caller, tone(reply), format!("{verb} {}", status(reply)))
+        }
+        What::Failed { .. }
+            if caller == Lane::Line && has(|what| matches!(what, What::Ended { reply: None, .. })) =>
+        {
+            return None;
         }
         What::Failed { .. } => (caller, Tone::Bad, "failed".into()),
         What::Committed { .. } => match item.change.map(|change| (change.outbox, change.entry.as_ref()))? {
@@ -67,6 +76,11 @@ pub fn chip(group: &Group, item: &Item) -> Option<(Lane, Tone, String)> {
         What::Applied { report: None, .. } => (Lane::Backend, Tone::Good, "stored".into()),
         What::Applied { .. } => (Lane::Backend, Tone::Good, "accepted".into()),
         What::Ended { reply: None, .. } => (Lane::Line, Tone::Bad, "reset".into()),
+        What::Ended { genuine: true, .. }
+            if has(|what| matches!(what, What::Applied { .. })) && !has(is_refusal) =>
+        {
+            return None;
+        }
         What::Ended { reply: Some(reply), genuine: true, .. } => (Lane::Backend, tone(reply), status(reply)),
         What::Ended { reply: Some(reply), .. } => {
             (Lane::Backend, Tone::Bad, format!("{}, a fault", status(reply)))

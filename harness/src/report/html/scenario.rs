@@ -100,12 +100,16 @@ impl<'a> ScenarioView<'a> {
     /// The label of a band that begins with this step.
     fn new_band<'v>(&self, view: &'v StepView) -> Option<&'v str> {
         let before = view.index.checked_sub(1).and_then(|index| self.steps[index].band.as_ref());
-        view.band.as_ref().filter(|band| Some(*band) != before).map(|band| band.label.as_str())
+        view.band.as_ref().filter(|band| Some(*band) != before).map(|band| band.label)
+    }
+
+    fn row_count(&self) -> usize {
+        self.steps.iter().map(|step| step.rows.len()).sum()
     }
 
     /// Where each step's first row lies in the overview, and then its end; in percent of the width.
     fn offsets(&self) -> Vec<f32> {
-        let total = self.steps.iter().map(|step| step.rows.len()).sum::<usize>().max(1) as f32;
+        let total = self.row_count().max(1) as f32;
         let ends = self.steps.iter().scan(0, |rows, step| {
             *rows += step.rows.len();
             Some(*rows as f32 * 100.0 / total)

@@ -6,7 +6,7 @@ use super::describe::{self, Detail, LONGEST_BODY, LONGEST_ROUTINE_BODY, Tone};
 use super::rows::{Group, Item, Rows};
 use super::store::{self, EntryDiff};
 use super::writes::Writes;
-use crate::history::{Act, Asker, History, Outcome, Step, What};
+use crate::history::{Act, Asker, History, Outcome, Realm, Step, What};
 use crate::report::text::some_of;
 
 /// Of a long run of heartbeats, a fold keeps this many for each URL.
@@ -16,16 +16,16 @@ pub struct StepView<'a> {
     pub index: usize,
     pub step: &'a Step,
     /// The outage or the faults in force.
-    pub band: Option<Band>,
+    pub band: Option<Band<'a>>,
     pub store: Vec<EntryDiff<'a>>,
     /// At least one.
     pub rows: Vec<Row>,
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Band {
+pub struct Band<'a> {
     pub outage: bool,
-    pub label: String,
+    pub label: &'a str,
 }
 
 #[derive(Default)]
@@ -147,11 +147,12 @@ impl<'a> Layout<'a, '_> {
             let write = self.writes.of(group, item);
             row.cells[lane as usize].chips.push(Chip { tone, text, write });
         }
-        if let Some(url) = group.url
-            && let Some(cell) = row.cells.iter_mut().find(|cell| !cell.chips.is_empty())
-        {
-            let method = group.request().map(|request| format!("{} ", request.method));
-            cell.label = method.unwrap_or_default() + self.rows.name(url);
+        if let Some(url) = group.url {
+            let asked_by = |item: &Item| item.realm.map(|realm| realm == Realm::Worker);
+            let by_worker_alone = group.items.iter().filter_map(asked_by).min() == Some(true);
+            let method = group.request().map(|request| request.method.as_str());
+            let words = [by_worker_alone.then_some("worker:"), method, Some(self.rows.name(url))];
+            row.cells[0].label = words.into_iter().flatten().collect::<Vec<_>>().join(" ");
         }
         row
     }
@@ -160,6 +161,11 @@ impl<'a> Layout<'a, '_> {
 impl StepView<'_> {
     pub fn band_class(&self) -> &'static str {
         self.band.as_ref().map_or("", |band| if band.outage { "outage" } else { "faulty" })
+    }
+
+    /// `save:` and the rest.
+    pub fn words(&self) -> (&str, &str) {
+        self.step.text.split_at(self.step.text.find(": ").map_or(self.step.text.len(), |colon| colon + 1))
     }
 
     pub fn remark(&self) -> Option<&'static str> {
@@ -186,32 +192,25 @@ impl Cell {
     pub fn tone(&self) -> Tone {
         self.chips.iter().map(|chip| chip.tone).max().unwrap_or(Tone::Plain)
     }
-
-    pub fn is_empty(&self) -> bool {
-        self.label.is_empty() && self.chips.is_empty()
-    }
 }
 
 #[derive(Default)]
 struct Line<'a> {
     network: Option<&'a str>,
-    faults: Vec<&'a str>,
+    faulty: bool,
 }
 
 impl<'a> Line<'a> {
-    fn after(&mut self, act: &'a Act) -> Option<Band> {
+    fn after(&mut self, act: &'a Act) -> Option<Band<'a>> {
         match act {
             Act::Line { network, .. } => {
                 self.network = Some(network.as_str()).filter(|name| *name != "online")
             }
-            Act::Fault { name, .. } => self.faults.push(name),
-            Act::ClearFaults => self.faults.clear(),
+            Act::Fault { .. } => self.faulty = true,
+            Act::ClearFaults => self.faulty = false,
             _ => {}
         }
-        match self.network {
-            Some(network) => Some(Band { outage: true, label: network.to_owned() }),
-            None if self.faults.is_empty() => None,
-            None => Some(Band { outage: false, label: format!("fault: {}", some_of(&self.faults, 2)) }),
-        }
+        let outage = self.network.map(|label| Band { outage: true, label });
+        outage.or(self.faulty.then_some(Band { outage: false, label: "fault" }))
     }
 }
