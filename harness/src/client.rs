@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 use wls_builtin::ReferenceClient;
 use wls_mock::{Election, Error, Result};
 
+use crate::patch::{Edited, Patch};
 use crate::profile::Profile;
 use crate::stage::{Agent, Releases};
 
@@ -15,6 +16,8 @@ pub struct Client {
     pub election: Arc<Election>,
     pub releases: Releases,
     pub agent: Arc<Agent>,
+    /// What a patch has changed.
+    pub edited: Option<Edited>,
 }
 
 impl Client {
@@ -34,7 +37,21 @@ impl Client {
             releases: Releases { current, previous },
             election,
             profile,
+            edited: None,
         })
+    }
+
+    pub fn patched(mut self, patch: &Patch) -> Result<Self> {
+        let Some(folder) = &self.profile.serve else {
+            return Err(Error::new("a patch needs a profile with `serve`").within(&patch.source.file));
+        };
+        let edited = patch.apply(folder)?;
+        self.releases.current = edited.clone().over(self.releases.current);
+        if self.profile.previous.is_none() && !patch.new_release {
+            self.releases.previous = self.releases.current.clone();
+        }
+        self.profile.name += &format!(", patched: {}", patch.title);
+        Ok(Self { edited: Some(edited), ..self })
     }
 
     /// Over the names and contents of its files; absent for a client that runs at a URL.
@@ -53,6 +70,9 @@ impl Client {
                 parts.extend([name, digest([bytes])]);
             }
         }
+        parts.extend(
+            self.edited.iter().flat_map(Edited::files).flat_map(|(name, text)| [name.clone(), text.clone()]),
+        );
         Ok(Some(digest(parts)))
     }
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::output::quoted;
 use crate::browser::guard::Scratch;
 use crate::client::{self, Client};
+use crate::patch::Patch;
 use crate::profile::Profile;
 
 #[derive(Debug, clap::Args)]
@@ -17,6 +18,9 @@ pub struct ClientArgs {
     /// An election file, or a built-in election's name [default: the profile's]
     #[arg(long, value_name = "FILE")]
     pub election: Option<PathBuf>,
+    /// Serve the client with these edits to its files; no snapshots are compared
+    #[arg(long, value_name = "FILE")]
+    pub patch: Option<PathBuf>,
 }
 
 impl ClientArgs {
@@ -29,12 +33,17 @@ impl ClientArgs {
                 Profile::load(scratch.path())?
             }
         };
-        Ok(Client::new(profile, self.election.as_deref())?)
+        let client = Client::new(profile, self.election.as_deref())?;
+        Ok(match &self.patch {
+            Some(path) => client.patched(&Patch::load(path)?)?,
+            None => client,
+        })
     }
 
     /// As they would be typed again, each after a space.
     pub fn spelt(&self) -> String {
-        let given = [("client", &self.client), ("election", &self.election)].into_iter();
+        let given =
+            [("client", &self.client), ("election", &self.election), ("patch", &self.patch)].into_iter();
         given
             .filter_map(|(flag, path)| {
                 Some(format!(" --{flag} {}", quoted(&path.as_ref()?.to_string_lossy())))

@@ -46,7 +46,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// Accept the snapshots of this run
-    #[arg(long, requires = "client")]
+    #[arg(long, requires = "client", conflicts_with = "patch")]
     update_snapshots: bool,
     /// Where the reports and histories go
     #[arg(long, value_name = "DIR", default_value = "wls-report")]
@@ -91,10 +91,10 @@ fn run_on(client: &Client, args: &Args, stop: &Stop) -> Exit {
         args,
         client,
         stop,
-        snapshots: Accepted {
+        snapshots: client.edited.is_none().then(|| Accepted {
             folder: client.profile.folder.join("snapshots"),
             update: args.update_snapshots,
-        },
+        }),
         progress: ProgressBar::new(planned.len() as u64).with_style(style),
         info,
         folder,
@@ -126,7 +126,8 @@ struct Run<'a> {
     args: &'a Args,
     client: &'a Client,
     stop: &'a Stop,
-    snapshots: Accepted,
+    /// None under a patch: they are those of the client as it is.
+    snapshots: Option<Accepted>,
     progress: ProgressBar,
     info: RunInfo,
     folder: Folder,
@@ -140,7 +141,11 @@ impl Run<'_> {
         self.progress.set_message(scenario.full_name());
         let mut history = theatre.play(self.client, scenario, self.args.seed).await;
         history.scenario.repeat = self.args.repeat_command(scenario);
-        let compared = self.snapshots.compare(&mut history).map_err(|error| error.to_string());
+        let compared = self
+            .snapshots
+            .as_ref()
+            .map_or(Ok(()), |accepted| accepted.compare(&mut history))
+            .map_err(|error| error.to_string());
         let result = ScenarioResult::judge(&history, &self.info);
         if result.verdict != Verdict::Passed {
             history.screenshot = jobs::screenshot(theatre).await;

@@ -19,6 +19,6 @@ pub use error::Error;
 pub use folder::Folder;
 pub(crate) use folder::write_atomically;
 pub use options::{Lang, Options};
-pub use result::{Place, Problem, ScenarioResult, Surprise};
+pub use result::{BROWSER, NO_WORKER, Place, Problem, ScenarioResult, Surprise};
 pub use saved::rebuild;
 pub use summary::{Headline, RequirementResult, Summary};

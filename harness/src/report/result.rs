@@ -9,11 +9,11 @@ use crate::history::{Act, Comparison, Expected, GapCause, History, RunInfo, Step
 /// Subjects of a problem that are not requirements.
 pub(super) const EXPECT: &str = "expect";
 pub(super) const SNAPSHOT: &str = "snapshot";
-pub(super) const NO_WORKER: &str = "service-worker";
+pub const NO_WORKER: &str = "service-worker";
 pub(super) const NOT_RUN: &str = "not-run";
 const FAULT: &str = "fault";
 const GAP: &str = "cut-short";
-const BROWSER: &str = "browser";
+pub const BROWSER: &str = "browser";
 
 /// A long day can repeat one violation thousands of times.
 const FINDINGS_KEPT: usize = 5;
