@@ -155,7 +155,7 @@ impl<'h> Timeline<'h> {
             self.moments.push(instant(now));
             let mut recorded_moment = None;
             while let Some(event) = events.next_if(|event| event.step <= index) {
-                if event.at > now || recorded_moment.is_some_and(|moment| moment != event.moment) {
+                if recorded_moment.map_or(event.at > now, |moment| moment != event.moment) {
                     now = event.at.max(now);
                     self.moments.push(instant(now));
                 }

@@ -236,7 +236,15 @@ impl<'h> Trip<'h> {
 impl<'h> Traffic<'h> {
     pub fn new(time: &Timeline<'h>) -> Self {
         let (mut calls, ids) = calls(time);
-        let trips = trips(time, &calls, &ids);
+        let mut trips = trips(time, &calls, &ids);
+        // An answer is recorded with its headers. If its body stalls, the caller waits until the connection ends.
+        for trip in trips.iter_mut().filter(|trip| trip.request.is_read() && trip.gone > trip.until) {
+            let stalled = |call: &usize| calls[*call].succeeded() && calls[*call].data().is_none();
+            let waiting: Vec<_> = [trip.hop, trip.origin].into_iter().flatten().take_while(stalled).collect();
+            for call in waiting {
+                (calls[call].until, trip.until) = (trip.gone, trip.gone);
+            }
+        }
 
         let mut direct = vec![false; calls.len()];
         trips.iter().filter_map(|trip| trip.hop).for_each(|hop| direct[hop] = true);

@@ -7,7 +7,9 @@ use super::{
     seconds,
 };
 use crate::{
-    checks::analysis::{Analysis, Arrival, End, Fate, Marks, Moment, NEVER, RequestExt, Save, group},
+    checks::analysis::{
+        Analysis, Arrival, End, Fate, Marks, Moment, NEVER, RequestExt, Save, group, is_success,
+    },
     history::{Act, Asker, Strategy},
 };
 
@@ -72,7 +74,11 @@ fn no_hang(a: &Analysis, t: &mut Tally) {
                 seconds(waited)
             );
             t.found(call.level(), At::Event(call.event), Some(&request.url), expected, seen);
-        } else if call.end.is_some() && own.is_some_and(|trip| trip.reply.is_none() || trip.gone > call.until)
+        } else if call.end.is_some()
+            && own.is_some_and(|trip| {
+                trip.fate == Fate::Failed && trip.reply.is_none_or(|reply| is_success(reply.status))
+                    || trip.gone > call.until
+            })
         {
             t.arose(call.level());
         }

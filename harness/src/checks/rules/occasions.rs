@@ -80,9 +80,10 @@ const TOLERANCE: i64 = 1000;
 
 /// What is wrong with a timestamp that should lie between these moments.
 pub fn mistimed(a: &Analysis, timestamp: i64, from: Moment, until: Moment) -> Option<String> {
-    let first = a.traffic.calls.first().filter(|_| !a.time.world(until).clock_moved)?;
-    let wall = |moment| first.wall + a.time.at(moment) - a.time.at(first.from);
-    if timestamp <= wall(from) - TOLERANCE {
+    let wall = |moment| a.history.started + a.time.at(moment);
+    if a.time.world(until).clock_moved {
+        None
+    } else if timestamp <= wall(from) - TOLERANCE {
         Some(format!("its timestamp is {} too early", seconds(wall(from).saturating_sub(timestamp))))
     } else if timestamp > wall(until) + TOLERANCE {
         Some(format!("its timestamp lies {} in the future", seconds(timestamp - wall(until))))
