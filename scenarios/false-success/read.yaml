@@ -10,5 +10,5 @@ steps:
   - fault: { method: GET, effect: $effect }
   - read: { resource: awerte, level: request }
   - read: { resource: ungueltigews, level: request } # text, like the page
-  - read: { resource: kopfdaten, level: request }
+  - read: { resource: nachlieferungsbezirke, level: request }
   - read: { resource: ausdruck, level: request } # HTML, like the page

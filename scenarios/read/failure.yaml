@@ -12,10 +12,11 @@ cases:
 steps:
   - login: uwb
   - fault: { resource: awerte, effect: $effect }
-  - fault: { name: maybe-master-data, service: basisdaten, effect: $effect }
+  - fault: { name: maybe-first, resource: nachlieferungsbezirke, effect: $effect }
+  - fault: { name: maybe-second, resource: unterbrechungsuhrzeit, effect: $effect }
   - read: { resource: awerte, level: request } # stored at login
-  - read: { resource: kopfdaten, level: request } # two that no login needs
-  - read: { resource: nachlieferungsbezirke, level: request }
+  - read: { resource: nachlieferungsbezirke, level: request } # two that no login needs
+  - read: { resource: unterbrechungsuhrzeit, level: request }
   - clear-faults
   - wait: 1m
-  - read: { resource: kopfdaten, level: request }
+  - read: { resource: nachlieferungsbezirke, level: request }

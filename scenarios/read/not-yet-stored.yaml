@@ -3,8 +3,8 @@ title: What is not stored is fetched once and kept
 verifies: [offline-first.miss, offline-first.hit]
 steps:
   - login: uwb
-  - read: { resource: kopfdaten, level: request }
+  - read: { resource: nachlieferungsbezirke, level: request }
   - read: { resource: unterbrechungsuhrzeit, level: request } # 204
-  - read: { resource: kopfdaten, level: request }
+  - read: { resource: nachlieferungsbezirke, level: request }
   - read: { resource: unterbrechungsuhrzeit, level: request }
   - snapshot: fetched

@@ -7,5 +7,5 @@ steps:
   - network: { to: dead, wait: false }
   - save: { resource: ereignisse, level: request }
   - read: { resource: awerte, level: request }
-  - read: { resource: kopfdaten, level: request }
+  - read: { resource: nachlieferungsbezirke, level: request }
   - wait: 2m

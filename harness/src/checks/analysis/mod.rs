@@ -188,6 +188,17 @@ impl<'h> Record<'h> {
         self.saves.holding(save.notebook, save.request, data(state.current()?), state.moment)
     }
 
+    /// What the store holds, for a finding. Long values look alike, so a saved one is named by its save.
+    pub fn describe(&self, state: &State<'h>) -> String {
+        let Some(entry) = state.current() else { return "the store has no entry for it".to_owned() };
+        let request = entry.url.as_deref().and_then(|url| self.store.request(url));
+        let notebook = self.time.world(state.moment).notebook;
+        let save =
+            request.and_then(|request| self.saves.holding(notebook, request, data(entry), state.moment));
+        let value = save.map_or_else(|| data(entry).to_string(), Save::to_string);
+        format!("the store holds {value}, {}", if state.is_dirty() { "dirty" } else { "clean" })
+    }
+
     /// Absent where the page, the worker or the storage gave out first.
     pub fn attempt(&self, save: &Save<'h>) -> Option<Attempt<'_, 'h>> {
         let call = self.call(save);

@@ -46,15 +46,6 @@ impl<'h> State<'h> {
     pub fn is_empty(&self) -> bool {
         self.current().is_none()
     }
-
-    /// For a finding.
-    pub fn describe(&self) -> String {
-        match self.current() {
-            Some(entry) if self.is_dirty() => format!("the store holds {}, dirty", data(entry)),
-            Some(entry) => format!("the store holds {}, clean", data(entry)),
-            None => "the store has no entry for it".to_owned(),
-        }
-    }
 }
 
 /// The states of one URL on one notebook, in order.
@@ -143,6 +134,10 @@ impl<'h> Store<'h> {
         }
         let last = states.len() - 1;
         if outbox { &mut states[last].outbox } else { &mut states[last].entries }
+    }
+
+    pub fn request(&self, url: &str) -> Option<&'h Request> {
+        self.requests.get(url).copied()
     }
 
     /// Why nothing can be concluded from the store, if that is so.

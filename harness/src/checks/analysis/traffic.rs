@@ -212,8 +212,11 @@ impl<'h> Trip<'h> {
         self.notebook = time.world(self.from).notebook;
         self.origin = hop.and_then(|hop| if hop.by_page() { self.hop } else { hop.parent });
 
-        let misleads =
-            |reply: &Reply| (300..400).contains(&reply.status) || (reply.status == 200 && is_html(reply));
+        // Where HTML is the data, nothing tells a portal's page from it.
+        let wants_html = self.request.is_read() && self.request.resource() == "ausdruck";
+        let misleads = |reply: &Reply| {
+            (300..400).contains(&reply.status) || (reply.status == 200 && is_html(reply) && !wants_html)
+        };
         let heard = hop.map_or(self.reply, |hop| hop.reply);
         let whole = heard.is_some_and(|reply| reply.body.is_some() || self.request.is_write());
         self.fate = if hop.map_or(self.ended, |hop| hop.end).is_none() {

@@ -99,7 +99,7 @@ fn clean_means_stored(a: &Analysis, t: &mut Tally) {
                     At::Event(state.event),
                     Some(&request.url),
                     expected,
-                    state.describe(),
+                    a.describe(state),
                 );
             }
         }
@@ -119,7 +119,7 @@ fn clean_means_stored(a: &Analysis, t: &mut Tally) {
                 save,
                 At::Event(a.call(save).event),
                 expected,
-                a.slot(save).at(attempt.settled).describe(),
+                a.describe(a.slot(save).at(attempt.settled)),
             );
         }
     }
@@ -162,13 +162,13 @@ fn write_during_sync(a: &Analysis, t: &mut Tally) {
                 save,
                 At::Event(a.call(save).event),
                 format!("{save} is kept dirty"),
-                a.slot(save).at(attempt.settled).describe(),
+                a.describe(a.slot(save).at(attempt.settled)),
             );
         }
     }
     for spell in a.spells.all.iter().filter(|spell| spell.end == End::ByOlderSave) {
         let save = &a.saves.all[spell.save];
-        let seen = format!("once an older value had been sent, {}", a.slot(save).at(spell.until).describe());
+        let seen = format!("once an older value had been sent, {}", a.describe(a.slot(save).at(spell.until)));
         t.about_save(
             save,
             At::Event(spell.event),
@@ -221,7 +221,7 @@ fn dirty_survives_read(a: &Analysis, t: &mut Tally) {
     }
     for spell in a.spells.all.iter().filter(|spell| spell.end == End::ByRead) {
         let save = &a.saves.all[spell.save];
-        let seen = format!("after a read, {}", a.slot(save).at(spell.until).describe());
+        let seen = format!("after a read, {}", a.describe(a.slot(save).at(spell.until)));
         t.about_save(
             save,
             At::Event(spell.event),

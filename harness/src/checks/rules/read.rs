@@ -123,7 +123,7 @@ fn asks_the_backend(a: &Analysis, t: &mut Tally, read: &Read) {
 }
 
 /// The backend's answer goes to the page and into the store.
-fn takes_the_answer(a: &Analysis, t: &mut Tally, read: &Read) {
+fn takes_the_answer<'h>(a: &Analysis<'_, 'h>, t: &mut Tally, read: &Read<'_, 'h>) {
     let Some(answer) = read.fetches.first().and_then(|trip| trip.data()) else { return };
     let (call, resource) = (read.call, read.call.request.resource());
     if a.time.world(call.from).storage_full || a.time.world(call.until).storage_full {
@@ -145,7 +145,7 @@ fn takes_the_answer(a: &Analysis, t: &mut Tally, read: &Read) {
         t.about_read(
             read,
             format!("the backend's {resource} is stored clean: {answer}"),
-            read.after().describe(),
+            a.describe(read.after()),
         );
     }
 }
@@ -181,7 +181,7 @@ fn unstored(a: &Analysis, t: &mut Tally) {
     for (_, request, slot) in slots {
         if let Some(state) = slot.settled().find(|state| !state.is_empty()) {
             let expected = format!("{} is never stored", request.resource());
-            t.found(Level::Ui, At::Event(state.event), Some(&request.url), expected, state.describe());
+            t.found(Level::Ui, At::Event(state.event), Some(&request.url), expected, a.describe(state));
         }
     }
     for read in by_strategy(a, Strategy::OnlineOnly) {
@@ -232,9 +232,9 @@ fn failure(a: &Analysis, t: &mut Tally) {
             let expected = format!(
                 "the failed read of {} changes nothing: {}",
                 read.call.request.resource(),
-                read.before.describe()
+                a.describe(read.before)
             );
-            t.about_read(read, expected, read.after().describe());
+            t.about_read(read, expected, a.describe(read.after()));
         }
     }
 }

@@ -233,7 +233,7 @@ fn clean(a: &Analysis, t: &mut Tally) {
                 save,
                 At::Event(trip.event),
                 format!("{save} is clean once the backend has taken it"),
-                after.describe(),
+                a.describe(after),
             );
         }
     }
@@ -249,7 +249,7 @@ fn failure(a: &Analysis, t: &mut Tally) {
         let wiped = a.spells.of(save).is_some_and(|spell| spell.end == End::Wiped);
         t.arose(save.level);
         if stamp(after).is_none() && !wiped {
-            t.about_save(save, At::Event(trip.event), expected, after.describe());
+            t.about_save(save, At::Event(trip.event), expected, a.describe(after));
         } else if stamp(after) != stamp(a.slot(save).at(trip.from - 1)) && !save.repeated && !wiped {
             t.about_save(
                 save,

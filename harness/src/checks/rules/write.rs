@@ -113,7 +113,7 @@ fn online(a: &Analysis, t: &mut Tally) {
                     save,
                     place(a, save),
                     format!("{save} is stored clean: {}", save.request.body),
-                    after.describe(),
+                    a.describe(after),
                 );
             }
         }
@@ -156,7 +156,7 @@ fn dirty(a: &Analysis, t: &mut Tally) {
                 mistimed(a, timestamp, save.from, attempt.settled)
             })
         } else {
-            Some(after.describe())
+            Some(a.describe(after))
         };
         if let Some(seen) = objection {
             let expected =
@@ -186,11 +186,10 @@ fn read_back(a: &Analysis, t: &mut Tally) {
         if call.data().is_some_and(|told| save.is(told)) {
             t.arose(call.level().min(save.level));
         } else if !may_refresh {
-            t.about_read(
-                read,
-                format!("{save}: {}", save.request.body),
-                format!("the page got {}", call.told()),
-            );
+            let older =
+                call.data().and_then(|told| a.saves.holding(read.notebook, request, told, call.until));
+            let seen = format!("the page got {}", older.map_or_else(|| call.told(), Save::to_string));
+            t.about_read(read, format!("{save}: {}", save.request.body), seen);
         }
     }
 }

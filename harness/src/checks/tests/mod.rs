@@ -203,7 +203,7 @@ fn a_finding_names_the_value_and_points_at_its_step() {
         finding.expected,
         r#"the ergebnisse saved at line 4 is stored dirty, with the time of the attempt: {"n":2}"#
     );
-    assert_eq!(finding.seen, r#"the store holds {"n":1}, clean"#);
+    assert_eq!(finding.seen, "the store holds the ergebnisse saved at line 2, clean");
 }
 
 #[test]
