@@ -29,7 +29,7 @@ const LONGEST_STEM: usize = 100;
 pub struct Folder {
     dir: PathBuf,
     histories: Mutex<Histories>,
-    _lock: File,
+    lock: File,
 }
 
 #[derive(Debug, Default)]
@@ -71,7 +71,7 @@ impl Folder {
             .open(&path)
             .map_err(Error::write(dir))?;
         match lock.try_lock() {
-            Ok(()) => Ok(Self { dir: dir.to_owned(), histories: Mutex::default(), _lock: lock }),
+            Ok(()) => Ok(Self { dir: dir.to_owned(), histories: Mutex::default(), lock }),
             Err(TryLockError::WouldBlock) => Err(Error::Busy(dir.to_owned())),
             Err(TryLockError::Error(cause)) => Err(Error::Write { path, cause }),
         }
@@ -122,6 +122,13 @@ impl Folder {
         write(JUNIT_XML, &|out| junit::write(out, summary))?;
         write(SUMMARY_MD, &|out| markdown::write(out, summary, options))?;
         write(REPORT_HTML, &|out| html::write(out, summary, options, self))
+    }
+}
+
+impl Drop for Folder {
+    /// Closing is not enough: a child process that is just being started shares the file for a moment.
+    fn drop(&mut self) {
+        let _ = self.lock.unlock();
     }
 }
 

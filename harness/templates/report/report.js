@@ -15,6 +15,9 @@ const all = (selector, within = document) =>
  */
 const one = (selector, within = document) => within.querySelector(selector);
 
+/** Its height in the overview. */
+const STORE_LANE = "64";
+
 const [record, list, scenario] = all("main > article");
 const find = /** @type {HTMLInputElement} */ (one("#find"));
 const verdict = /** @type {HTMLSelectElement} */ (one("#verdict"));
@@ -106,11 +109,11 @@ function select(row) {
   for (const button of all(".row > th button[tabindex='0']")) button.tabIndex = -1;
   one("th button", row)?.setAttribute("tabindex", "0");
   const step = row.closest("tbody");
-  const line = one(`.source [data-line="${step?.dataset.line}"]`);
+  const sourceLine = one(`.source [data-line="${step?.dataset.line}"]`);
   const column = one(`.overview [data-go="${row.id || step?.id}"]`);
-  for (const element of [row, line, column]) element?.classList.add("current");
+  for (const element of [row, sourceLine, column]) element?.classList.add("current");
   const source = one(".source");
-  if (line && source) source.scrollTop = line.offsetTop - source.clientHeight / 2;
+  if (sourceLine && source) source.scrollTop = sourceLine.offsetTop - source.clientHeight / 2;
 }
 
 /** @param {string} write its number, or "" for none */
@@ -120,19 +123,27 @@ function follow(write) {
   for (const story of all("[data-story]")) story.hidden = story.dataset.story !== write;
   for (const mark of all("[data-write]")) mark.classList.toggle("traced", mark.dataset.write === write);
 
-  const marks = all(".overview .traced");
-  const thread = marks.slice(1).map((to, index) => {
-    // From one column to the next, a value travels in the store.
-    const column = marks[index].parentElement;
-    const stored = column !== to.parentElement && column && one(".traced.in-store", column);
-    const line = document.createElementNS("http://www.w3.org/2000/svg", "line");
-    for (const [end, mark] of [stored || marks[index], to].entries()) {
-      line.setAttribute(`x${end + 1}`, mark.parentElement?.getAttribute("x") ?? "0");
-      line.setAttribute(`y${end + 1}`, mark.getAttribute("y") ?? "0");
-    }
-    return line;
+  const columns = all(".overview svg:has(> .traced)").map((column) => ({
+    x: column.getAttribute("x"),
+    lanes: all(".traced", column).map((mark) => mark.getAttribute("y")),
+  }));
+  const thread = columns.flatMap(({ x, lanes }, index) => {
+    const down = line({ x1: x, y1: lanes[0], x2: x, y2: lanes.at(-1) });
+    const next = columns[index + 1];
+    if (!next) return [down];
+    // Along a lane that both have, and the store's before any other.
+    const shared = lanes.filter((lane) => next.lanes.includes(lane));
+    const lane = shared.find((y) => y === STORE_LANE) ?? shared.at(-1);
+    return [down, line({ x1: x, y1: lane ?? lanes.at(-1), x2: next.x, y2: lane ?? next.lanes[0] })];
   });
   one("#thread")?.replaceChildren(...thread);
+}
+
+/** @param {Record<string, string | null | undefined>} ends */
+function line(ends) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", "line");
+  for (const [name, value] of Object.entries(ends)) element.setAttribute(name, value ?? "0");
+  return element;
 }
 
 /**

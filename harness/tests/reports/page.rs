@@ -101,7 +101,7 @@ async fn the_record_says_the_worst_first_and_prints_on_a4() {
     let a4 = PrintConfiguration::builder().size(PrintSize::A4).build().unwrap();
     let pdf = page.session().print(a4).await.unwrap();
     let sheets = String::from_utf8_lossy(&pdf).matches("/MediaBox").count();
-    assert!((2..=5).contains(&sheets), "{sheets} sheets");
+    assert!((3..=6).contains(&sheets), "{sheets} sheets");
     page.0.close().await;
 }
 

@@ -53,14 +53,16 @@ fn copy_folder(from: &Path, to: &Path) {
     }
 }
 
+fn gunzip(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    flate2::read::GzDecoder::new(bytes).read_to_string(&mut text).unwrap();
+    text
+}
+
 /// The first scenario's view, which a search of the file would miss.
 fn unpacked(html: &str) -> String {
     let packed = html.split(r#"id="packed-0">"#).nth(1).unwrap().split('<').next().unwrap();
-    let mut view = String::new();
-    flate2::read::GzDecoder::new(&*BASE64_STANDARD.decode(packed).unwrap())
-        .read_to_string(&mut view)
-        .unwrap();
-    view
+    gunzip(&BASE64_STANDARD.decode(packed).unwrap())
 }
 
 #[test]
@@ -111,4 +113,29 @@ fn no_cookie_token_or_pin_is_in_any_output() {
     let first = report_json(&dir.join("wls-report"));
     assert_eq!(harness(dir, &["report", "wls-report", "--report-dir", "again"]).0, Some(1));
     assert_eq!(report_json(&dir.join("again")), first);
+}
+
+/// The files are as format version 1 was written, and must never be edited. Their client takes a 500
+/// for success.
+#[test]
+fn a_run_saved_in_format_version_1_still_opens() {
+    let dir = tempdir().unwrap();
+    let dir = dir.path();
+    fs::create_dir(dir.join("histories")).unwrap();
+    fs::write(dir.join("histories/a.history.json"), gunzip(include_bytes!("version-1/history.json.gz")))
+        .unwrap();
+    fs::write(dir.join("run.json"), include_bytes!("version-1/run.json")).unwrap();
+    fs::write(dir.join("earlier.json"), gunzip(include_bytes!("version-1/report.json.gz"))).unwrap();
+
+    let (code, printed) = harness(dir, &["report", ".", "--baseline", "earlier.json"]);
+    assert_eq!(code, Some(1), "{printed}");
+    let report = report_json(dir);
+    let judged = &report["scenarios"][0]["judged"];
+    assert_eq!([&judged["safe.no-lost-write"], &judged["init.preload"]], ["failed", "passed"]);
+    assert_eq!(report["baseline"]["run"]["client"], "Example client");
+    let view = unpacked(&read(dir, "report.html"));
+    assert!(
+        view.contains("sent again, the request failed, stored clean"),
+        "the lost write's story is not told"
+    );
 }

@@ -18,7 +18,7 @@ pub enum Lane {
 }
 
 /// Each has a shape or a sign of its own as well as a colour.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tone {
     Plain,
     Good,
@@ -49,6 +49,9 @@ pub fn chip(group: &Group, item: &Item) -> Option<(Lane, Tone, String)> {
     let is_refusal =
         |what: &What| matches!(what, What::Ended { reply: Some(reply), .. } if tone(reply) == Tone::Bad);
     let (lane, tone, text) = match item.what {
+        What::Asked { .. } if caller == Lane::Line && has(|what| matches!(what, What::Arrived { .. })) => {
+            return None;
+        }
         What::Asked { id, .. } => {
             let ends = |other: &Item| matches!(other.what, What::Answered { id: of, .. } | What::Failed { id: of, .. } if of == id);
             (!group.items.iter().any(ends)).then(|| (caller, Tone::Pending, "waits".into()))?
@@ -71,7 +74,7 @@ pub fn chip(group: &Group, item: &Item) -> Option<(Lane, Tone, String)> {
         },
         What::Arrived { id, .. } => {
             let ends = |other: &Item| matches!(other.what, What::Ended { id: of, .. } if of == id);
-            (!group.items.iter().any(ends)).then(|| (Lane::Line, Tone::Pending, "on its way".into()))?
+            (!group.items.iter().any(ends)).then(|| (Lane::Line, Tone::Pending, "waits".into()))?
         }
         What::Applied { report: None, .. } => (Lane::Backend, Tone::Good, "stored".into()),
         What::Applied { .. } => (Lane::Backend, Tone::Good, "accepted".into()),
@@ -83,7 +86,7 @@ pub fn chip(group: &Group, item: &Item) -> Option<(Lane, Tone, String)> {
         }
         What::Ended { reply: Some(reply), genuine: true, .. } => (Lane::Backend, tone(reply), status(reply)),
         What::Ended { reply: Some(reply), .. } => {
-            (Lane::Backend, Tone::Bad, format!("{}, a fault", status(reply)))
+            (Lane::Backend, Tone::Bad, format!("fault {}", status(reply)))
         }
         What::BackendChanged { .. } => (Lane::Backend, Tone::Pending, "changed by itself".into()),
         What::BackendHolds { value: Payload::Empty, .. } => {

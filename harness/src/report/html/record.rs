@@ -10,6 +10,9 @@ use crate::report::summary::Group;
 use crate::report::text::{self, key};
 use crate::report::{Headline, Lang, Options, RequirementResult, ScenarioResult, Shift, Summary, Trend};
 
+/// About as many fit on the first sheet, below the headline verdicts.
+const ITEMS_ON_FIRST_PAGE: usize = 12;
+
 pub struct Record<'a> {
     pub summary: &'a Summary,
     pub lang: Lang,
@@ -29,6 +32,8 @@ pub struct Item<'a> {
     pub meaning: String,
     pub badge: Badge,
     pub reason: Option<&'a str>,
+    /// Further subjects that fall short for the same reason.
+    pub also: Vec<&'a str>,
     pub scenarios: Vec<usize>,
 }
 
@@ -117,7 +122,9 @@ impl<'a> Record<'a> {
             [(passed, Verdict::Passed), (failed, Verdict::Failed), (not_verified, Verdict::NotVerified)];
         let parts = counts.iter().filter(|(number, verdict)| *number > 0 || *verdict == Verdict::Passed);
         parts
-            .map(|(number, verdict)| format!("{number} {}", self.badge(verdict, &false).word))
+            .map(|(number, verdict)| {
+                format!("{number} {}", self.badge(verdict, &false).word).replace(' ', "\u{a0}")
+            })
             .collect::<Vec<_>>()
             .join(" · ")
     }
@@ -138,7 +145,7 @@ impl<'a> Record<'a> {
             scenarios.dedup();
             let problem = group[0].1;
             let (meaning, badge) = (problem.meaning(self.lang), self.badge(&verdict, &false));
-            Item { subject: &problem.subject, meaning, badge, reason: None, scenarios }
+            Item { subject: &problem.subject, meaning, badge, reason: None, also: Vec::new(), scenarios }
         };
         groups.into_iter().map(item).collect()
     }
@@ -146,14 +153,17 @@ impl<'a> Record<'a> {
     pub fn shortfalls(&self) -> Vec<Item<'a>> {
         let mut items = BTreeMap::new();
         for (scenario, problem, reason) in self.summary.shortfalls() {
-            let item =
-                items.entry((&problem.subject, key(problem.verdict), reason)).or_insert_with(|| Item {
-                    subject: &problem.subject,
-                    meaning: problem.meaning(self.lang),
-                    badge: self.badge(&problem.verdict, &false),
-                    reason: Some(reason),
-                    scenarios: Vec::new(),
-                });
+            let item = items.entry((key(problem.verdict), reason)).or_insert_with(|| Item {
+                subject: &problem.subject,
+                meaning: problem.meaning(self.lang),
+                badge: self.badge(&problem.verdict, &false),
+                reason: Some(reason),
+                also: Vec::new(),
+                scenarios: Vec::new(),
+            });
+            if item.subject != problem.subject && !item.also.contains(&problem.subject.as_str()) {
+                item.also.push(&problem.subject);
+            }
             item.scenarios.push(self.index_of(scenario));
             item.scenarios.dedup();
         }
@@ -169,9 +179,15 @@ impl<'a> Record<'a> {
                 meaning: self.say(result.requirement.english, result.requirement.german).to_owned(),
                 badge: self.badge(&result.verdict, &false),
                 reason: None,
+                also: Vec::new(),
                 scenarios: result.evidence.clone(),
             })
             .collect()
+    }
+
+    /// How many failures are told in full: shortfalls and hazards must stay on the first page.
+    pub fn room_for_failures(&self) -> usize {
+        ITEMS_ON_FIRST_PAGE.saturating_sub(self.shortfalls().len() + self.hazards().len()).max(1)
     }
 
     /// The requirements of a class, by the concept's headings.

@@ -1,5 +1,5 @@
-//! Sorts a history's events into the rows of a timeline: all that happened to one URL in one moment
-//! is one row, since the order among the witnesses within a moment means nothing.
+//! Sorts a history's events into the rows of a timeline: the reads of one URL in one moment are
+//! one row and its writes another, since the order among the witnesses within a moment means nothing.
 
 use std::collections::{HashMap, HashSet};
 
@@ -36,12 +36,16 @@ impl<'a> Rows<'a> {
     pub fn new(history: &'a History) -> Self {
         let mut canonical = HashMap::new();
         let mut names = HashMap::new();
+        let mut written = HashSet::new();
         for event in &history.events {
             if let What::Asked { request, .. } | What::Arrived { request, .. } = &event.what
                 && let Some(target) = &request.target
             {
                 canonical.insert(request.url.as_str(), target.canonical.as_str());
                 names.insert(target.canonical.as_str(), target.resource.as_str());
+                if request.method != "GET" {
+                    written.insert((event.moment, target.canonical.as_str()));
+                }
             }
         }
 
@@ -52,7 +56,12 @@ impl<'a> Rows<'a> {
             for (url, item) in reader.items(index, history) {
                 let url = url.map(|url| canonical.get(url).copied().unwrap_or(url));
                 let kind = url.is_none().then(|| std::mem::discriminant(item.what));
-                let row = *open.entry((event.step, event.moment, url, kind)).or_insert(groups.len());
+                let is_write = match item.request {
+                    Some(request) => request.method != "GET",
+                    None => url.is_some_and(|url| written.contains(&(event.moment, url))),
+                };
+                let row =
+                    *open.entry((event.step, event.moment, url, kind, is_write)).or_insert(groups.len());
                 if row == groups.len() {
                     groups.push(Group { step: event.step, at: event.at, url, items: Vec::new() });
                 }

@@ -103,6 +103,10 @@ impl<'a> ScenarioView<'a> {
         view.band.as_ref().filter(|band| Some(*band) != before).map(|band| band.label)
     }
 
+    fn begins_closing(&self, view: &StepView) -> bool {
+        view.step.closing && self.steps[..view.index].last().is_none_or(|before| !before.step.closing)
+    }
+
     fn row_count(&self) -> usize {
         self.steps.iter().map(|step| step.rows.len()).sum()
     }

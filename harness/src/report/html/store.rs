@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::time::Duration;
 
 use similar::TextDiff;
 
@@ -9,6 +10,11 @@ use super::describe::{LONGEST_BODY, LONGEST_ROUTINE_BODY, body};
 use super::local;
 use super::rows::Group;
 use crate::history::Entry;
+use crate::report::text::shorten;
+
+const CONTEXT_LINES: usize = 4;
+/// After this, the diff is still right but no longer the shortest.
+const LONGEST_SEARCH: Duration = Duration::from_millis(200);
 
 pub struct EntryDiff<'a> {
     pub key: &'a str,
@@ -32,13 +38,22 @@ pub fn diffs<'a>(groups: &[Group<'a>]) -> Vec<EntryDiff<'a>> {
 }
 
 fn diff(before: Option<&Entry>, after: Option<&Entry>) -> String {
-    // A preload adds dozens of clean records, and a wipe removes as many.
-    let in_bulk = before.xor(after).is_some_and(|only| only.dirty != Some(true));
-    let longest = if in_bulk { LONGEST_ROUTINE_BODY } else { LONGEST_BODY };
+    let longest = match before.xor(after) {
+        // The change may lie anywhere in the body.
+        None => usize::MAX,
+        Some(only) if only.dirty == Some(true) => LONGEST_BODY,
+        // A preload adds dozens of clean records, and a wipe removes as many.
+        Some(_) => LONGEST_ROUTINE_BODY,
+    };
     let [before, after] =
         [before, after].map(|entry| entry.map(|entry| text(entry, longest)).unwrap_or_default());
-    let diff = TextDiff::from_lines(&before, &after);
-    diff.iter_all_changes().map(|change| format!("{} {change}", change.tag())).collect()
+    let diff = TextDiff::configure().timeout(LONGEST_SEARCH).diff_lines(&before, &after);
+    let hunks = diff.grouped_ops(CONTEXT_LINES);
+    let hunks = hunks.iter().map(|hunk| {
+        let changes = hunk.iter().flat_map(|op| diff.iter_changes(op));
+        changes.map(|change| format!("{} {change}", change.tag())).collect::<String>()
+    });
+    shorten(&hunks.collect::<Vec<_>>().join("  …\n"), 2 * LONGEST_BODY)
 }
 
 fn text(entry: &Entry, longest: usize) -> String {

@@ -189,8 +189,9 @@ impl Cell {
         self.chips.iter().find_map(|chip| chip.write)
     }
 
+    /// How it ended.
     pub fn tone(&self) -> Tone {
-        self.chips.iter().map(|chip| chip.tone).max().unwrap_or(Tone::Plain)
+        self.chips.last().map_or(Tone::Plain, |chip| chip.tone)
     }
 }
 

@@ -35,9 +35,9 @@ pub struct Chapter {
 pub enum Stage {
     Saved,
     Resent,
+    Dirty,
     Failed,
     Applied,
-    Dirty,
     Clean,
     Confirmed,
     Refused,
