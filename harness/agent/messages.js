@@ -11,6 +11,12 @@ const broadcasts = [];
 /** @type {Set<BroadcastChannel>} */
 const openChannels = new Set();
 
+/** @param {number} count Notices that the browser itself sends, or less than 0 for those that have come. */
+export function countNotices(count) {
+  balance.others += count;
+  stir();
+}
+
 /** @param {Event} event */
 export function received(event) {
   balance[event.target instanceof MessagePort ? "ports" : "others"] -= 1;

@@ -10,7 +10,7 @@ const SELF_ENDING = {
   Blob: "arrayBuffer bytes text",
   Cache: "delete keys match matchAll put",
   CacheStorage: "delete has keys match open",
-  Clients: "claim get matchAll",
+  Clients: "get matchAll",
   CookieStore: "delete get getAll set",
   IDBFactory: "databases",
   LockManager: "query",

@@ -2,7 +2,7 @@
 
 import { derivedWaits, stir, until, waitFor } from "./activity.js";
 import { commands, stateParts } from "./channel.js";
-import { countArrivals } from "./messages.js";
+import { countArrivals, countNotices } from "./messages.js";
 import { nativeFetch, wrap } from "./natives.js";
 import { AGENT_PATH } from "./settings.js";
 import "./promises.js";
@@ -51,5 +51,5 @@ commands.update = () => {
 stateParts.push(() => ({ hasWorker: [...registrations].some(({ active }) => active !== null) }));
 
 countArrivals(container);
-container.addEventListener("controllerchange", stir);
+container.addEventListener("controllerchange", () => countNotices(-1));
 container.getRegistration().then(watchRegistration);

@@ -1,9 +1,9 @@
 // The agent's entry in a service worker. Its listeners come first, as the client's script runs after it.
 
-import { derivedWaits, hold, stir } from "./activity.js";
+import { busy, derivedWaits, hold, stir, until } from "./activity.js";
 import { connect } from "./channel.js";
 import { start } from "./conditions.js";
-import { received } from "./messages.js";
+import { countNotices, received } from "./messages.js";
 import { nativeFetch, override, wrap } from "./natives.js";
 import { TAG_HEADER } from "./requests.js";
 import { AGENT_PATH } from "./settings.js";
@@ -65,6 +65,29 @@ wrap(scope, "skipWaiting", (original) => {
   stir();
   return original();
 });
+
+/** @type {Set<string>} */
+const controlledPages = new Set();
+
+/**
+ * A page learns of its new controller by a way of its own, which can be slower than every other.
+ * @param {boolean} areTold False for pages that may have had this controller before it was restarted.
+ */
+async function notePages(areTold) {
+  const pages = (await scope.clients.matchAll()).filter(({ id }) => !controlledPages.has(id));
+  for (const { id } of pages) controlledPages.add(id);
+  if (areTold) countNotices(pages.length);
+}
+
+wrap(Clients.prototype, "claim", (original) =>
+  until(busy("claim"), async () => {
+    await notePages(false);
+    await original();
+    await notePages(true);
+  }),
+);
+
+scope.addEventListener("activate", (event) => event.isTrusted && notePages(true));
 
 // Activation comes by itself, unless the previous worker is still handling an event.
 derivedWaits.push(
