@@ -164,6 +164,13 @@ impl Backend {
                 None => Reply::empty(204),
             };
         };
+        // A PDF is kept as text, with one character for each byte.
+        let body = match &*operation.content_type {
+            "application/pdf" => {
+                String::from_utf8_lossy(&body).chars().map(|character| character as u8).collect()
+            }
+            _ => body,
+        };
         let reply = Reply::new(operation.status, &operation.content_type, body);
         match &operation.attachment {
             Some(name) => {

@@ -17,5 +17,6 @@ pub(super) fn page(line: &str) -> String {
         index += &format!("{:010} 00000 n \n", pdf.len());
         pdf += &format!("{number} 0 obj\n{object}\nendobj\n");
     }
-    format!("{pdf}{index}trailer\n<< /Size {size} /Root 1 0 R >>\nstartxref\n{}\n%%EOF\n", pdf.len())
+    // Served as one byte each, the comment's letters are no UTF-8: as with any real PDF, handling it as text does harm.
+    format!("{pdf}{index}trailer\n%âãÏÓ\n<< /Size {size} /Root 1 0 R >>\nstartxref\n{}\n%%EOF\n", pdf.len())
 }
