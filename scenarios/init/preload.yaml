@@ -10,3 +10,5 @@ steps:
   - snapshot: preloaded
   - network: offline
   - read-everything
+  - network: online # shows that the store can be read, should the login have left it empty
+  - read: { resource: wahlen, level: request }

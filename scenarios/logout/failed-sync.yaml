@@ -4,7 +4,7 @@ verifies: [logout.sync, logout.keeps, safe.no-lost-write]
 steps:
   - login: uwb
   - save: { resource: ereignisse, level: request }
-  - fault: { service: wahlvorbereitung, method: POST, effect: { gateway: 503 } }
+  - fault: { service: wahlvorbereitung, method: POST, latency: 1s, effect: { gateway: 503 } }
   - save: { resource: eroeffnungsuhrzeit, level: request }
   - save: { resource: urnenwahlvorbereitung, level: request }
   - logout

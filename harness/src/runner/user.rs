@@ -197,6 +197,11 @@ impl<'a> Player<'a> {
         {
             return Ok(());
         }
+        // On a good line, an error more likely means that the recipe typed something invalid.
+        if self.shows(Sign::Error) && (self.network != "online" || !self.faults.is_empty()) {
+            self.conclude(Outcome::Refused);
+            return Ok(());
+        }
         let file = &self.client.profile.source.file;
         Err(Halt(
             GapCause::Profile,

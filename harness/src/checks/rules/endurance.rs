@@ -99,7 +99,13 @@ fn crash(a: &Analysis, t: &mut Tally) {
     let crashes = crashes(|act| matches!(act, Act::StopWorker | Act::Kill | Act::Deploy));
     for delivery in &a.ledger.deliveries {
         let (save, crash) = (delivery.save, crashes.after(delivery.save.until));
-        if crash == NEVER || a.applied_by(save, crash - 1) || a.time.world(crash).notebook != save.notebook {
+        // What never found room was lost before the crash.
+        let unstored = a.time.world(save.from).storage_full && a.spells.of(save).is_none();
+        if crash == NEVER
+            || unstored
+            || a.applied_by(save, crash - 1)
+            || a.time.world(crash).notebook != save.notebook
+        {
             continue;
         }
         // A value that is still there and was never sent is the sync's fault, unless a new release overlooked it.
@@ -114,6 +120,16 @@ fn crash(a: &Analysis, t: &mut Tally) {
             Arrival::Held => t.arose(save.level),
             Arrival::Lost if !kept && !lost_otherwise(a, save) => report_loss(a, t, save),
             _ => {}
+        }
+    }
+    for save in a.saves.all.iter().filter(|save| save.confirmed) {
+        let Some(spell) = a.spells.of(save).filter(|spell| spell.end == End::Removed) else { continue };
+        let crash = crashes.after(spell.until);
+        let cut_short = a.trips_during(save, crash, crash).any(|trip| trip.fate == Fate::Unheard);
+        if crash < save.replaced && cut_short && save.applied.is_none() {
+            let expected = format!("{save} stays in the store while it is resent");
+            let seen = "it was in memory only when the crash came".to_owned();
+            t.about_save(save, At::Event(spell.event), expected, seen);
         }
     }
     find_removals(a, t, &occasions(a), Occasion::Crash);

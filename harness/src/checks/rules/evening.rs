@@ -6,7 +6,7 @@ use super::{
     sync::tries_everything,
 };
 use crate::{
-    checks::analysis::{Analysis, Cause, Fate, RequestExt, Stage, group},
+    checks::analysis::{Analysis, Cause, Fate, RequestExt, Stage, Trip, group},
     history::{Act, Level, Meldung, Outcome, Sign},
 };
 
@@ -115,7 +115,20 @@ fn progress(a: &Analysis, t: &mut Tally) {
 
 fn logout_sync(a: &Analysis, t: &mut Tally) {
     t.needs("dirty entries when the user logs out online");
-    a.passes(Cause::Logout).for_each(|pass| tries_everything(t, pass, "when the user logs out"));
+    for pass in a.passes(Cause::Logout) {
+        tries_everything(t, pass, "when the user logs out");
+        let turned_away = |trip: &&Trip| trip.fate == Fate::Deceived && trip.user.is_none();
+        let Some(trip) = pass.tries().find(turned_away) else { continue };
+        // The session was good when the logout began, and no fault has ended it since.
+        let earlier =
+            a.traffic.trips.iter().filter(|other| other.from >= pass.stage.first && other.event < trip.event);
+        let mut in_session = earlier.filter(|other| other.user.is_some()).peekable();
+        if in_session.peek().is_some() && in_session.all(|other| other.fate != Fate::Deceived) {
+            let expected = format!("{} is sent before the session ends", trip.request.resource());
+            let seen = "it was sent afterwards, and met the login page".to_owned();
+            t.found(Level::Ui, At::Event(trip.event), Some(&trip.request.url), expected, seen);
+        }
+    }
 }
 
 fn logout_keeps(a: &Analysis, t: &mut Tally) {

@@ -44,7 +44,7 @@ pub const RULES: &[Rule] = &[
 fn read_honest(a: &Analysis, t: &mut Tally) {
     t.needs("a read that fails with nothing stored");
     let reads = a.reads.iter().filter(|read| read.strategy != Strategy::Free && read.without_backend());
-    for read in reads.filter(|read| read.nothing_stored() && !read.written) {
+    for read in reads.filter(|read| read.before.is_empty() && !read.written) {
         let (call, request) = (read.call, read.call.request);
         // What the backend once said, or the user saved, may be kept somewhere else, but is no invention.
         let known = |told| {

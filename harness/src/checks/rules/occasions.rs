@@ -2,7 +2,7 @@
 
 use super::{At, Tally, seconds};
 use crate::{
-    checks::analysis::{Analysis, End, Moment, RequestExt, Stage, State, data},
+    checks::analysis::{Analysis, End, Moment, RequestExt, Save, Slot, Stage, State, data},
     history::{Act, Level, Sign},
 };
 
@@ -46,7 +46,7 @@ pub fn find_removals(a: &Analysis, t: &mut Tally, occasions: &[Occasion], occasi
     for spell in a.spells.all.iter().filter(|spell| spell.end == End::Removed && on_it(spell.until)) {
         let save = &a.saves.all[spell.save];
         // A resend that ends in removal is the sync's fault, whatever started it.
-        if a.trips_during(save, spell.until, spell.until).next().is_none() {
+        if a.trips_during(save, spell.until, spell.until).next().is_none() || purged(a, save, spell.until) {
             t.about_save(
                 save,
                 At::Event(spell.event),
@@ -73,6 +73,17 @@ pub fn find_removals(a: &Analysis, t: &mut Tally, occasions: &[Occasion], occasi
             }
         }
     }
+}
+
+/// Whether this save's entry went in this moment together with one that no request was about.
+pub fn purged(a: &Analysis, save: &Save, moment: Moment) -> bool {
+    let goes = |slot: Slot| {
+        !slot.at(moment - 1).is_empty() && slot.commits(moment, moment).iter().any(State::is_empty)
+    };
+    goes(a.slot(save))
+        && a.store.kept_on(save.notebook).any(|(request, slot)| {
+            goes(slot) && a.saves.active(save.notebook, request, moment, moment).next().is_none()
+        })
 }
 
 /// Allows for timestamps in whole seconds, and for those nudged to be unique.

@@ -162,7 +162,9 @@ fn fallback(a: &Analysis, t: &mut Tally) {
         // Whether a saved value or a file comes back intact is judged elsewhere.
         let elsewhere =
             |told: &Payload| !told.is_empty() && (saved || !matches!(data(entry), Payload::Json(_)));
-        if read.call.data().is_some_and(|told| read.is_stored(told) || elsewhere(told)) {
+        // What the failed read itself put into the store does not count.
+        let kept = |told: &Payload| told == data(entry) || (read.written && read.is_stored(told));
+        if read.call.data().is_some_and(|told| kept(told) || elsewhere(told)) {
             t.arose(read.call.level());
         } else {
             let expected = format!("the stored {}: {}", read.call.request.resource(), data(entry));

@@ -2,7 +2,7 @@
 
 use super::{
     At, Rule, Tally,
-    occasions::{SIGN_DELAY, lacks_sign, shown_during},
+    occasions::{SIGN_DELAY, lacks_sign, purged, shown_during},
     seconds,
 };
 use crate::{
@@ -246,7 +246,8 @@ fn failure(a: &Analysis, t: &mut Tally) {
             state.unsent().filter(|entry| save.is(data(entry))).map(|entry| entry.timestamp).min()
         };
         let expected = format!("{save} stays dirty and unchanged after {}", trip.outcome());
-        let wiped = a.spells.of(save).is_some_and(|spell| spell.end == End::Wiped);
+        let wiped =
+            a.spells.of(save).is_some_and(|spell| spell.end == End::Wiped) || purged(a, save, trip.until);
         t.arose(save.level);
         if stamp(after).is_none() && !wiped {
             t.about_save(save, At::Event(trip.event), expected, a.describe(after));

@@ -42,6 +42,9 @@ pub enum Bug {
     MarksCleanBlindly,
     ReadOverwrites,
     NoTimeout,
+    StoresFailedRead,
+    ResendsFromMemory,
+    LogsOutAtOnce,
 }
 
 /// What one notebook keeps through a crash.
@@ -137,6 +140,10 @@ impl Client {
 
     pub fn wipe(&mut self, world: &mut World) {
         let urls = std::mem::take(&mut self.disk.entries).into_keys();
+        Self::erase(world, urls);
+    }
+
+    fn erase(world: &mut World, urls: impl Iterator<Item = String>) {
         let changes =
             urls.flat_map(|key| [false, true].map(|outbox| Change { key: key.clone(), outbox, entry: None }));
         world.record(What::Committed { realm: Some(Realm::Worker), changes: changes.collect() });
@@ -271,6 +278,9 @@ impl Client {
             if let Some((number, request)) = self.unsent(&url).cloned() {
                 let page =
                     self.style.syncs_from_page.then(|| world.ask(PAGE, Asker::Application, None, &request));
+                if self.has(Bug::ResendsFromMemory) {
+                    Self::erase(world, self.disk.entries.remove_entry(&url).map(|(url, _)| url).into_iter());
+                }
                 return self.enqueue(world, Write { number, request, page, resend: true });
             }
         }
@@ -334,6 +344,10 @@ impl Client {
             }
             Some(good) => self.stored(url).or(Some(good)),
             None if self.has(Bug::NoFallback) => None,
+            None if self.has(Bug::StoresFailedRead) => {
+                self.put(world, url, reply(204, Payload::Empty), None);
+                self.stored(url)
+            }
             None => self.stored(url).or(self.has(Bug::InventsEmpty).then(|| reply(204, Payload::Empty))),
         };
         world.answer(page, answer);

@@ -20,6 +20,8 @@ pub enum Move {
     Send,
     Offline,
     Online,
+    /// Goes on while the sync is under way.
+    StartOnline,
     FailWrites(usize, Effect),
     FailReads(usize, Effect),
     FailReport(Effect),
@@ -100,15 +102,15 @@ impl Day {
         Payload::Json(json!({ "n": self.values }))
     }
 
-    fn line(&mut self, online: bool) {
+    fn line(&mut self, online: bool, noticed: bool) {
         let network = if online { "online" } else { "offline" }.to_owned();
-        self.begin(Act::Line { network, browser_online: online, noticed: true });
+        self.begin(Act::Line { network, browser_online: online, noticed });
         if !online {
             self.world.go_offline();
         } else if std::mem::take(&mut self.world.offline) && !self.client.has(Bug::NoSyncOnReconnect) {
             self.client.start_sync(&mut self.world);
         }
-        self.pass(30);
+        self.pass(if noticed { 30 } else { 0 });
     }
 
     fn end_browser(&mut self, act: Act) {
@@ -119,11 +121,11 @@ impl Day {
 
     fn login(&mut self, user: &'static str) {
         if self.world.offline {
-            self.line(true);
+            self.line(true, true);
         }
         let preload = OBJECTS[..3].iter().map(|resource| format!("/api/{resource}/{user}")).collect();
         self.begin(Act::Login { user: user.to_owned(), preload });
-        self.world.user = user;
+        (self.world.user, self.world.logged_out) = (user, false);
         self.client.start(&mut self.world);
         self.finish(true);
     }
@@ -158,8 +160,9 @@ impl Day {
                 self.client.send(&mut self.world, report);
                 self.finish(true);
             }
-            Move::Offline => self.line(false),
-            Move::Online => self.line(true),
+            Move::Offline => self.line(false, true),
+            Move::StartOnline => self.line(true, false),
+            Move::Online => self.line(true, true),
             Move::FailWrites(object, effect) => self.fault("POST", OBJECTS[object], effect),
             Move::FailReads(object, effect) => self.fault("GET", OBJECTS[object], effect),
             Move::FailReport(effect) => self.fault("POST", "ergebnismeldung", effect),
@@ -190,6 +193,7 @@ impl Day {
                 if !self.client.has(Bug::NoSyncAtLogout) {
                     self.client.start_sync(&mut self.world);
                 }
+                self.world.logged_out = self.client.has(Bug::LogsOutAtOnce);
                 self.finish(true);
                 if self.client.has(Bug::WipesAtLogout) {
                     self.client.wipe(&mut self.world);

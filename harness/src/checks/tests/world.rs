@@ -70,6 +70,7 @@ pub struct World {
     pub notebook: u32,
     pub user: &'static str,
     pub offline: bool,
+    pub logged_out: bool,
     /// By method and resource.
     pub faults: BTreeMap<(&'static str, &'static str), Effect>,
     pub data: BTreeMap<String, Payload>,
@@ -149,11 +150,12 @@ impl World {
     /// The worker sends a request.
     pub fn fetch(&mut self, parent: Option<u32>, request: Request) -> u32 {
         let id = self.ask(Realm::Worker, Asker::Application, parent, &request);
-        let user = Some(self.user.to_owned());
+        let user = (!self.logged_out).then(|| self.user.to_owned());
         self.record(What::Arrived { id: id.into(), asked: Some(id), user, request: request.clone() });
         let resource = request.target.as_ref().map_or("", |target| &target.resource);
         let fault = self.faults.iter().find(|(rule, _)| **rule == (request.method.as_str(), resource));
         let effect = if self.offline { Some(Effect::Reset) } else { fault.map(|(_, effect)| *effect) };
+        let effect = if self.logged_out { Some(Effect::Portal) } else { effect };
         let answer = matches!(effect, None | Some(Effect::LoseReply | Effect::HoldReply))
             .then(|| self.serve(id, &request));
         match effect {
