@@ -245,13 +245,15 @@ fn failure(a: &Analysis, t: &mut Tally) {
         let stamp = |state: &State| {
             state.unsent().filter(|entry| save.is(data(entry))).map(|entry| entry.timestamp).min()
         };
+        // A client that sends first may store the value in the very moment in which a waiting sync takes it up.
+        let before = a.slot(save).during(trip.from, trip.from).find_map(stamp);
         let expected = format!("{save} stays dirty and unchanged after {}", trip.outcome());
         let wiped =
             a.spells.of(save).is_some_and(|spell| spell.end == End::Wiped) || purged(a, save, trip.until);
         t.arose(save.level);
         if stamp(after).is_none() && !wiped {
             t.about_save(save, At::Event(trip.event), expected, a.describe(after));
-        } else if stamp(after) != stamp(a.slot(save).at(trip.from - 1)) && !save.repeated && !wiped {
+        } else if stamp(after) != before && !save.repeated && !wiped {
             t.about_save(
                 save,
                 At::Event(trip.event),

@@ -18,7 +18,7 @@ use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 use world::Effect::{self, *};
 
 use super::{Verdict, judge, requirements, selects};
-use crate::history::{Gap, GapCause, History, Realm, What};
+use crate::history::{Event, Gap, GapCause, History, Realm, What};
 
 fn verdicts(history: &History) -> BTreeMap<String, Verdict> {
     let judgements = judge(history);
@@ -203,6 +203,16 @@ fn a_later_change_of_user_does_not_excuse_an_earlier_loss() {
         &[FailWrites(0, Error), Save(0), Read(0), OtherUser],
     );
     assert_eq!(verdicts(&history)["safe.no-lost-write"], Verdict::Failed);
+}
+
+#[test]
+fn a_value_may_be_stored_in_the_moment_of_its_first_resend() {
+    let mut history = play(Style::default(), None, &[Offline, Save(1), FailWrites(1, Hang), Online]);
+    let stored = history.events.iter().position(|it| it.step == 2 && matches!(it.what, What::Committed { .. }));
+    let what = history.events.remove(stored.unwrap()).what;
+    let resend = history.events.iter().position(|event| event.step == 4).unwrap();
+    history.events.insert(resend, Event { what, ..history.events[resend].clone() });
+    assert_eq!(verdicts(&history)["sync.failure"], Verdict::Passed);
 }
 
 #[test]
