@@ -2,6 +2,7 @@
 
 mod cases;
 mod district;
+pub mod draft;
 mod schema;
 pub mod step;
 mod suite;
