@@ -1,5 +1,6 @@
 // Reads every database of the origin without creating, upgrading or blocking one.
 
+import { dumpCaches, watchesCaches } from "./caches.js";
 import { commands } from "./channel.js";
 import { nativeOpen } from "./indexeddb.js";
 import { encodeWhole } from "./values.js";
@@ -36,7 +37,9 @@ async function dumpDatabase(name) {
   }
 }
 
-commands.dump = async () => {
+/** @param {boolean | null} everything Also the caches of a client whose profile does not name them. */
+commands.dump = async (everything) => {
   const names = (await indexedDB.databases()).flatMap(({ name }) => name ?? []);
-  return encodeWhole((await Promise.all(names.sort().map(dumpDatabase))).flat());
+  const stores = (await Promise.all(names.sort().map(dumpDatabase))).flat();
+  return encodeWhole(watchesCaches || everything ? [...stores, await dumpCaches()] : stores);
 };

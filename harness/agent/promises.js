@@ -3,12 +3,13 @@
 import { busy, hold, stages, until, waitFor } from "./activity.js";
 import { quotaError } from "./indexeddb.js";
 import { prototypeOf, wrap } from "./natives.js";
+import { bodyWait } from "./requests.js";
 import { conditions } from "./settings.js";
 
 /** Methods whose promise the browser settles by itself. */
 const SELF_ENDING = {
   Blob: "arrayBuffer bytes text",
-  Cache: "delete keys match matchAll put",
+  Cache: "delete keys match matchAll",
   CacheStorage: "delete has keys match open",
   Clients: "get matchAll",
   CookieStore: "delete get getAll set",
@@ -29,6 +30,12 @@ for (const [owner, methods] of Object.entries(SELF_ENDING)) {
     );
   }
 }
+
+wrap(prototypeOf("Cache"), "put", (original, _self, [request, response]) =>
+  until(response?.url ? waitFor(bodyWait(response.url)) : busy("Cache.put"), () =>
+    original(request, response),
+  ),
+);
 
 for (const [owner, name] of [
   ["Cache", "add"],

@@ -1,6 +1,7 @@
 // Follows the service worker's life cycle from a page.
 
 import { derivedWaits, stir, until, waitFor } from "./activity.js";
+import { SYNC_MESSAGE } from "./background-sync.js";
 import { commands, stateParts } from "./channel.js";
 import { countArrivals, countNotices } from "./messages.js";
 import { nativeFetch, wrap } from "./natives.js";
@@ -47,6 +48,10 @@ wrap(ServiceWorkerContainer.prototype, "register", (original, _self, [url, optio
 commands.update = () => {
   for (const registration of registrations) registration.update().catch(() => {});
 };
+
+/** @param {object} attempt */
+commands.wakeForSync = (attempt) =>
+  [...registrations].find(({ active }) => active)?.active?.postMessage({ [SYNC_MESSAGE]: attempt });
 
 stateParts.push(() => ({ hasWorker: [...registrations].some(({ active }) => active !== null) }));
 

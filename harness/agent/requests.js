@@ -5,7 +5,7 @@ import { emit } from "./channel.js";
 import { wallClock } from "./clock.js";
 import { start } from "./conditions.js";
 import { prototypeOf, wrap } from "./natives.js";
-import { settings } from "./settings.js";
+import { isApi } from "./settings.js";
 import { toBase64 } from "./values.js";
 
 export const TAG_HEADER = "x-wls-agent-request";
@@ -28,7 +28,7 @@ export function newTag() {
  * @param {URL} url
  */
 export function isRecorded(url) {
-  if (url.origin === location.origin) return settings.api.some((prefix) => url.pathname.startsWith(prefix));
+  if (url.origin === location.origin) return isApi(url);
   if (url.protocol.startsWith("http")) emit({ type: "blocked", host: url.host });
   return false;
 }
@@ -68,7 +68,10 @@ export function emitAsked({ url, headers, ...rest }) {
 export const madeByHarness = new WeakSet();
 
 wrap(globalThis, "fetch", async (original, _self, [input, init]) => {
-  const request = new Request(input, init);
+  const given = new Request(input, init);
+  // The agent has changed the files that a digest vouches for.
+  const request =
+    given.integrity && !isApi(new URL(given.url)) ? new Request(given, { integrity: "" }) : given;
   if (!start.known) await start.arrived;
   const url = new URL(request.url);
   const parent = request.headers.get(TAG_HEADER);

@@ -22,6 +22,10 @@
 // @ts-expect-error: the argument of the function that the harness puts around the agent.
 export const settings = SETTINGS;
 
+/** @param {URL} url */
+export const isApi = (url) =>
+  url.origin === location.origin && settings.api.some((prefix) => url.pathname.startsWith(prefix));
+
 export const conditions = { ...settings.conditions };
 
 /** Paths that no outage cuts and no worker sees. */

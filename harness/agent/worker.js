@@ -1,12 +1,14 @@
 // The agent's entry in a service worker. Its listeners come first, as the client's script runs after it.
 
 import { busy, derivedWaits, hold, stir, until } from "./activity.js";
+import { fireSync, SYNC_MESSAGE } from "./background-sync.js";
 import { connect } from "./channel.js";
 import { start } from "./conditions.js";
 import { countNotices, received } from "./messages.js";
 import { nativeFetch, override, wrap } from "./natives.js";
 import { TAG_HEADER } from "./requests.js";
 import { AGENT_PATH } from "./settings.js";
+import "./caches.js";
 import "./console.js";
 import "./promises.js";
 
@@ -132,6 +134,12 @@ scope.addEventListener("fetch", (event) => {
 
 scope.addEventListener("message", (event) => {
   if (event.isTrusted) received(event);
+  const attempt = event.data?.[SYNC_MESSAGE];
+  if (attempt) {
+    event.stopImmediatePropagation();
+    event.waitUntil(start.arrived.then(() => fireSync(attempt)));
+    return;
+  }
   if (start.known) return;
   const { data, origin, source, ports } = event;
   postpone(event, new ExtendableMessageEvent("message", { data, origin, source, ports: [...ports] }));

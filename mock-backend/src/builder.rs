@@ -9,6 +9,7 @@ use crate::{
 };
 
 pub type PageFilter = Arc<dyn Fn(String) -> String + Send + Sync>;
+pub type Rewrite = Arc<dyn Fn(&str) -> Option<String> + Send + Sync>;
 pub type Observer = Arc<dyn Fn(&Event) + Send + Sync>;
 
 /// Sets a [`Mock`] up. Every setting is optional.
@@ -22,6 +23,7 @@ pub struct Builder {
     client: Option<Router>,
     upstream: Option<Router>,
     page_filter: Option<PageFilter>,
+    rewrite: Option<Rewrite>,
     observer: Option<Observer>,
     everyone: Option<Arc<User>>,
     session_timeout: Option<SignedDuration>,
@@ -62,6 +64,11 @@ impl Builder {
     /// Rewrites the mock's own pages when they answer a navigation.
     pub fn page_filter(self, filter: PageFilter) -> Self {
         Self { page_filter: Some(filter), ..self }
+    }
+
+    /// May replace the path and query of each request but a navigation, before anything else sees it.
+    pub fn rewrite(self, rewrite: Rewrite) -> Self {
+        Self { rewrite: Some(rewrite), ..self }
     }
 
     /// Is called for one event at a time, in their true order.
@@ -107,6 +114,7 @@ impl Builder {
             journal: Default::default(),
             client: self.client,
             upstream: self.upstream,
+            rewrite: self.rewrite,
             observer: self.observer,
             order: Default::default(),
             keep_alive: self.keep_alive,

@@ -15,7 +15,7 @@ use tokio::sync::watch;
 use crate::{
     Builder, Contract, Election, Network, Parked, Result, Rule, RuleId, Selector, Stage,
     backend::Backend,
-    builder::Observer,
+    builder::{Observer, Rewrite},
     faults::{ActiveRule, Line},
     gateway::Gateway,
     journal::{Event, Journal, Ring},
@@ -34,6 +34,7 @@ pub(crate) struct Inner {
     pub journal: Mutex<Ring>,
     pub client: Option<Router>,
     pub upstream: Option<Router>,
+    pub rewrite: Option<Rewrite>,
     pub observer: Option<Observer>,
     pub order: ReentrantMutex<()>,
     pub keep_alive: bool,

@@ -220,7 +220,7 @@ impl Args {
             shard: self.shard,
             planned: planned.iter().map(|scenario| scenario.full_name()).collect(),
             fail_on: self.fail_on.clone(),
-            expected: profile.expected.iter().map(|expected| expected.value.clone()).collect(),
+            expected: profile.expected(),
             local_only: profile.local_only.clone(),
         })
     }

@@ -1,6 +1,5 @@
 //! What a run tested. With the histories, it is all that judging and reporting need.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -34,8 +33,7 @@ pub struct RunInfo {
 }
 
 /// A known shortfall of a client. It excuses one scenario only.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Expected {
     /// The scenario's name, such as `sync/next-day`.
     pub scenario: String,

@@ -1,5 +1,7 @@
 //! A profile: all that is particular to one client.
 
+pub mod api;
+mod expected;
 pub mod recipe;
 pub mod store;
 
@@ -9,12 +11,13 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use wls_mock::yaml::{self, Spanned};
-use wls_mock::{Contract, Duration, Error, Result, suggest};
+use wls_mock::{Contract, Duration, Error, Result};
 
 use crate::brief::Brief;
-use crate::checks;
 use crate::history::{ClientFacts, Expected, Sign, Strategy};
 use crate::source::Source;
+use api::Api;
+use expected::Shortfall;
 use recipe::{RecipeStep, Selector};
 use store::Store;
 
@@ -38,9 +41,17 @@ pub struct Profile {
     pub previous: Option<PathBuf>,
     /// An election file, or the name of a built-in one.
     pub election: Option<PathBuf>,
-    /// The path at which the application is opened.
+    /// The path under which `serve` is served.
     #[serde(default = "root")]
+    pub base: String,
+    /// The path at which the application is opened; by default `base`.
+    #[serde(default)]
     pub start: String,
+    #[serde(default)]
+    pub api: Api,
+    /// On a fresh notebook, the worker controls the application only from its second load on.
+    #[serde(default)]
+    pub load_twice: bool,
     /// Visible once initialisation has ended.
     pub ready: Brief<Selector>,
     pub store: Store,
@@ -59,8 +70,8 @@ pub struct Profile {
     pub local_only: Vec<String>,
     /// Known shortfalls.
     #[serde(default)]
-    #[schemars(with = "Vec<Expected>")]
-    pub expected: Vec<Spanned<Expected>>,
+    #[schemars(with = "Vec<Shortfall>")]
+    expected: Vec<Spanned<Shortfall>>,
 
     #[serde(skip)]
     pub source: Source,
@@ -102,13 +113,16 @@ impl Profile {
     /// `path` is the file, or a folder with a `profile.yaml`.
     pub fn load(path: &Path) -> Result<Self> {
         let path = if path.is_dir() { path.join("profile.yaml") } else { path.to_owned() };
-        let source = Source::read(&path)?;
+        Self::parse(Source::read(&path)?, path.with_file_name(""))
+    }
+
+    pub fn parse(source: Source, folder: PathBuf) -> Result<Self> {
         source.check_version()?;
-        let mut profile = Self { folder: path.with_file_name(""), ..source.parse()? };
+        let mut profile = Self { folder, ..source.parse()? };
         profile.source = source;
         profile.check_actions()?;
         profile.check_expected()?;
-        profile.complete().map_err(|error| error.within(path.display()))?;
+        profile.complete().map_err(|error| error.within(&profile.source.file))?;
         Ok(profile)
     }
 
@@ -122,6 +136,10 @@ impl Profile {
 
     pub fn action(&self, name: &str) -> Option<&Recipe> {
         self.actions.get(name).map(|recipe| &recipe.value)
+    }
+
+    pub fn expected(&self) -> Vec<Expected> {
+        self.expected.iter().flat_map(|shortfall| shortfall.value.per_scenario()).collect()
     }
 
     pub fn facts(&self) -> ClientFacts {
@@ -153,23 +171,9 @@ impl Profile {
     }
 
     fn check_expected(&self) -> Result<()> {
-        let ids: Vec<_> =
-            checks::requirements().iter().map(|requirement| requirement.id).chain(["expect"]).collect();
-        for Spanned { value, referenced, .. } in &self.expected {
-            let choices = [
-                ("requirement", Some(&value.requirement), &ids[..]),
-                ("verdict", Some(&value.verdict), &["failed", "not-verified", "observed"]),
-                ("browser", value.browser.as_ref(), &["chromium", "firefox"]),
-            ];
-            for (what, word, known) in choices {
-                if let Some(word) = word.filter(|word| !known.contains(&word.as_str())) {
-                    return Err(self
-                        .source
-                        .error_at(*referenced, suggest::unknown(what, word, known.iter().copied())));
-                }
-            }
-        }
-        Ok(())
+        self.expected.iter().try_for_each(|Spanned { value, referenced, .. }| {
+            value.check().map_err(|error| self.source.error_at(*referenced, error))
+        })
     }
 
     /// Checks what has no line of its own, and reads the files that the profile names.
@@ -190,6 +194,16 @@ impl Profile {
         if let Some(election) = self.election.as_mut().filter(|election| election.extension().is_some()) {
             *election = self.folder.join(&*election);
         }
+        if !api::is_folder(&self.base) || (self.url.is_some() && self.base != "/") {
+            return Err(Error::new(
+                "base: must be a path that begins and ends with /, and goes only with `serve`",
+            ));
+        }
+        if self.start.is_empty() {
+            self.start = self.base.clone();
+        }
+        self.api.complete().map_err(|error| error.within("api"))?;
+        self.store.complete().map_err(|error| error.within("store"))?;
         if !self.start.starts_with('/')
             || self.start.starts_with("//")
             || http::HeaderValue::from_str(&self.start).is_err()

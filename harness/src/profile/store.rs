@@ -6,14 +6,23 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
+use wls_mock::{Error, Result};
 
 use crate::history::{Entry, Payload};
+
+/// The database and store as which `harness/agent/caches.js` reports all caches.
+pub const CACHE_API: [&str; 2] = ["Cache API", "responses"];
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Store {
+    #[serde(default)]
     pub database: String,
+    #[serde(default)]
     pub name: String,
+    /// In place of `database` and `name`: the entries are the API's answers in the Cache API.
+    #[serde(default)]
+    cache_api: bool,
     /// Records that are no entries.
     #[serde(default)]
     pub ignore_keys: Vec<String>,
@@ -67,6 +76,20 @@ impl Fields {
 const LARGEST_IN_SECONDS: f64 = 1e11;
 
 impl Store {
+    pub(super) fn complete(&mut self) -> Result<()> {
+        if [&self.database, &self.name].iter().any(|name| name.is_empty() != self.cache_api) {
+            return Err(Error::new("give either `database` and `name`, or `cache-api: true`"));
+        }
+        if self.cache_api {
+            [self.database, self.name] = CACHE_API.map(String::from);
+        }
+        match &mut self.outbox {
+            Some(outbox) if outbox.outbox.is_some() => Err(Error::new("an outbox has no outbox of its own")),
+            Some(outbox) => outbox.complete().map_err(|error| error.within("outbox")),
+            None => Ok(()),
+        }
+    }
+
     /// The main store, then the outbox.
     pub fn places(&self) -> impl Iterator<Item = &Self> {
         [self].into_iter().chain(self.outbox.as_deref())

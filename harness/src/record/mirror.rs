@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::Secrets;
 use crate::history::{Change, Entry};
+use crate::profile::api::Api;
 use crate::profile::store::{Store, plain};
 use crate::stage::protocol::{DumpedStore, Op, Write};
 use crate::{pattern, stage};
@@ -23,6 +24,7 @@ pub struct Mirror(BTreeMap<(bool, String), Record>);
 /// What is needed to make an entry of a record.
 pub struct Reading<'a> {
     pub store: &'a Store,
+    pub api: &'a Api,
     pub zone: &'a jiff::tz::TimeZone,
     pub secrets: &'a Secrets,
     /// Every URL that the client has asked for.
@@ -48,7 +50,7 @@ impl Mirror {
             Op::Put if !place.ignore_keys.contains(&key) => {
                 let mut entry =
                     place.read(&key, write.decoded.as_ref().unwrap_or(&write.value), reading.zone);
-                entry.url = entry.url.and_then(|spelling| request_url(&spelling, reading.urls));
+                entry.url = entry.url.and_then(|spelling| request_url(&spelling, reading.api, reading.urls));
                 entry.data = entry.data.map(|data| reading.secrets.scrub_payload(data));
                 if reading.store.outbox.is_some() {
                     entry.dirty = Some(outbox || entry.dirty.unwrap_or_default());
@@ -110,7 +112,12 @@ impl Mirror {
 }
 
 /// A key may hold the whole URL among other things or, as in the concept, only its end.
-fn request_url(spelling: &str, asked: &BTreeSet<String>) -> Option<String> {
+pub fn request_url(spelling: &str, api: &Api, asked: &BTreeSet<String>) -> Option<String> {
+    let relative = stage::without_origin(spelling);
+    if let Some(url) = pattern!(r#"/[^\s"|#]+"#).find_iter(&relative).find_map(|path| api.real(path.as_str()))
+    {
+        return Some(url);
+    }
     if let Some(found) = pattern!(r#"/api/[^\s"|#]+"#).find(spelling) {
         return Some(found.as_str().to_owned());
     }
@@ -137,10 +144,10 @@ mod tests {
         for key in
             [url, &url[1..], &format!("POST {url}"), &format!("[\"{url}\",1]"), "eroeffnungsuhrzeit/wb-1"]
         {
-            assert_eq!(request_url(key, &asked).as_deref(), Some(url), "{key}");
+            assert_eq!(request_url(key, &Api::default(), &asked).as_deref(), Some(url), "{key}");
         }
         for key in ["owner", "wb-1", "uhrzeit/wb-1"] {
-            assert_eq!(request_url(key, &asked), None, "{key}");
+            assert_eq!(request_url(key, &Api::default(), &asked), None, "{key}");
         }
     }
 }

@@ -14,8 +14,8 @@ use crate::client::Client;
 use crate::history::{Asker, Event, History, Payload, Realm, Reply, RequestId, What};
 use crate::stage::observation::{Observation, Seen};
 use crate::stage::protocol::{AgentEvent, Op, Shows, Write};
-pub use mirror::key_text;
 use mirror::{Mirror, Reading};
+pub use mirror::{key_text, request_url};
 pub use request::strategy_of;
 pub use secrets::Secrets;
 use traffic::Traffic;
@@ -98,7 +98,9 @@ impl<'a> Recorder<'a> {
         let mut writers = HashSet::new();
         for Observation { witness, seen, .. } in interleave::interleave(observations) {
             match &seen {
-                Seen::Agent(_, AgentEvent::Asked { url, .. }) => drop(self.urls.insert(url.clone())),
+                Seen::Agent(_, AgentEvent::Asked { url, .. }) => {
+                    self.urls.extend(self.client.profile.api.real(url))
+                }
                 Seen::Agent(_, AgentEvent::Committed { writes }) if !writes.is_empty() => {
                     writers.insert(witness);
                     self.doubts_store |=
@@ -192,6 +194,7 @@ impl<'a> Recorder<'a> {
     fn translate_agent(&mut self, realm: Realm, event: AgentEvent, notebook: u32) -> Option<What> {
         Some(match event {
             AgentEvent::Asked { tag, parent, method, url, headers, body, wall, harness } => {
+                let url = self.client.profile.api.real(&url)?;
                 let id = self.ids.len() as RequestId + 1;
                 self.ids.insert(tag, id);
                 let body = self.base64_payload(body).unwrap_or_default();
@@ -232,6 +235,7 @@ impl<'a> Recorder<'a> {
         let Client { profile, election, .. } = self.client;
         let reading = Reading {
             store: &profile.store,
+            api: &profile.api,
             zone: election.time_zone(),
             secrets: &self.secrets,
             urls: &self.urls,

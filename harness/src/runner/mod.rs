@@ -1,5 +1,6 @@
 //! Acts a scenario out in a browser, and records what happens. It judges nothing.
 
+mod background_sync;
 mod closing;
 mod expect;
 mod line;
@@ -24,6 +25,7 @@ use crate::profile::milliseconds;
 use crate::record::Recorder;
 use crate::scenario::step::{Step, Storage};
 use crate::scenario::{District, Line, Release, Scenario};
+use crate::stage::background_sync::BackgroundSync;
 use crate::stage::{Stage, Switchboard};
 use notebook::Windows;
 
@@ -139,6 +141,8 @@ struct Player<'a> {
     /// Who has logged in on each notebook, the last one last.
     users: BTreeMap<u32, Vec<&'a wls_mock::User>>,
     windows: Windows,
+    /// Those of the notebooks that are shut down.
+    idle_syncs: BTreeMap<u32, BackgroundSync>,
     network: String,
     faults: Vec<(String, RuleId)>,
     /// Counts the values made up, so that each differs.
@@ -165,6 +169,7 @@ impl<'a> Player<'a> {
             district: District::first(&client.election),
             users: BTreeMap::new(),
             windows: Windows::default(),
+            idle_syncs: BTreeMap::new(),
             network: "online".into(),
             faults: Vec::new(),
             serial: 0,

@@ -71,7 +71,10 @@ impl Player<'_> {
                 return Ok(false);
             }
             let next =
-                [self.stage.realms.next_timer(), self.backend_due(), Some(limit)].into_iter().flatten().min();
+                [self.stage.realms.next_timer(), self.backend_due(), self.next_sync_event(), Some(limit)]
+                    .into_iter()
+                    .flatten()
+                    .min();
             self.jump_to(next.unwrap_or(limit).max(self.now())).await?;
         }
     }
@@ -88,7 +91,7 @@ impl Player<'_> {
         for realm in self.stage.realms.due() {
             self.tell(realm, "fire").await?;
         }
-        Ok(())
+        self.fire_sync_event().await
     }
 
     pub(super) fn timestamp(&self, time: i64) -> jiff::Timestamp {

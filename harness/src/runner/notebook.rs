@@ -181,7 +181,10 @@ impl Player<'_> {
         } else {
             self.prepare_browser().await?;
         }
-        self.recorder.position.notebook = number;
+        let last = std::mem::replace(&mut self.recorder.position.notebook, number);
+        let mut in_use = self.stage.background_sync.lock();
+        self.idle_syncs.insert(last, std::mem::take(&mut in_use));
+        *in_use = self.idle_syncs.remove(&number).unwrap_or_default();
         Ok(())
     }
 }

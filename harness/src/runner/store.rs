@@ -36,7 +36,7 @@ impl Player<'_> {
         ))
     }
 
-    fn any_page(&self) -> Option<RealmId> {
+    pub(super) fn any_page(&self) -> Option<RealmId> {
         self.open_page().or_else(|| self.stage.realms.of_kind(Kind::Page).pop())
     }
 

@@ -21,9 +21,13 @@ impl<'a> Player<'a> {
             self.stage.mock.set_stage(&user.name, stage)?;
         }
         self.district.user = user;
+        let is_fresh = !self.users.contains_key(&self.recorder.position.notebook);
         self.users.entry(self.recorder.position.notebook).or_default().push(user);
         self.open_session()?;
         self.navigate(&format!("{AGENT_PATH}login")).await?;
+        if is_fresh && self.client.profile.load_twice && self.await_worker().await? {
+            self.navigate(&format!("{AGENT_PATH}login")).await?;
+        }
         let ready = self.await_ready().await?;
         if on_trial && !self.stage.realms.conditions().storage_full {
             self.check_first_start(ready).await?;
@@ -49,6 +53,12 @@ impl<'a> Player<'a> {
         Ok(ready)
     }
 
+    async fn await_worker(&mut self) -> Result<bool> {
+        let has_worker =
+            async |player: &mut Self| Ok(player.stage.realms.any_state(|state| state.has_worker));
+        self.run_until(self.patience(), has_worker).await
+    }
+
     /// What goes wrong on a good line and a fresh notebook would go wrong in every scenario.
     async fn check_first_start(&mut self, ready: bool) -> Result {
         let profile = &self.client.profile;
@@ -60,9 +70,7 @@ impl<'a> Player<'a> {
                 profile.start
             )));
         }
-        let has_worker =
-            async |player: &mut Self| Ok(player.stage.realms.any_state(|state| state.has_worker));
-        if !self.run_until(self.patience(), has_worker).await? {
+        if !self.await_worker().await? {
             let reason = format!("the client has no active service worker after login{}", self.first_error());
             return Err(Halt(GapCause::NoWorker, reason));
         }
@@ -224,6 +232,7 @@ impl<'a> Player<'a> {
         if body.is_some() {
             headers.entry("content-type").or_insert("application/json".into());
         }
+        let url = self.client.profile.api.own(url);
         self.in_page("request", json!({ "method": method, "url": url, "headers": headers, "body": body }))
             .await?;
         self.rest().await?;

@@ -14,9 +14,9 @@ macro_rules! modules {
 }
 
 /// Each after the ones that it imports.
-const SHARED: [&str; 12] = modules!(
+const SHARED: [&str; 14] = modules!(
     "settings" "natives" "activity" "channel" "clock" "conditions" "values" "requests" "indexeddb" "promises"
-    "messages" "console"
+    "messages" "console" "caches" "background-sync"
 );
 static PAGE: LazyLock<String> =
     LazyLock::new(|| join(&modules!("xhr" "registration" "dump" "screen" "user" "print" "page")));
@@ -41,8 +41,7 @@ pub struct Agent {
 impl Agent {
     pub fn new(profile: &Profile) -> Self {
         let stores: Vec<_> = profile.store.places().map(|place| [&place.database, &place.name]).collect();
-        let settings =
-            json!({ "api": ["/api/"], "stores": stores, "signs": profile.signs(), "realTime": false });
+        let settings = json!({ "api": profile.api.own_prefixes(), "stores": stores, "signs": profile.signs(), "realTime": false });
         // A script each, so that a syntax error spoils only its own.
         let hooks = profile.hooks.iter().map(|(name, function)| {
             script_element(&format!(
@@ -65,9 +64,19 @@ impl Agent {
 
     /// Goes right after the doctype: ahead of every script, and of a policy in a `meta` element.
     pub fn enter_page(&self, html: &str, conditions: Conditions) -> String {
-        // The scripts that these digests vouch for may get the agent's `import()` wrapper.
+        // The scripts that these digests vouch for may get the agent's `import()` wrapper. A policy may admit
+        // them by that digest, so they get the nonce.
         let html = pattern!(r#"(?i)(<(?:script|link)\b[^>]*?)\sintegrity\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)"#)
-            .replace_all(html, "$1");
+            .replace_all(html, format!("$1 nonce=\"{NONCE}\""));
+        let html = pattern!(r"(?i)<meta\b[^>]*content-security-policy[^>]*>").replace_all(
+            &html,
+            |meta: &Captures| {
+                let content = pattern!(r#"(?i)(\scontent\s*=\s*")([^"]*)"#);
+                content
+                    .replace(&meta[0], |found: &Captures| format!("{}{}", &found[1], admit_agent(&found[2])))
+                    .into_owned()
+            },
+        );
         let opening = pattern!(r"(?is)\A\x{feff}?(\s|<!--.*?-->)*(<!doctype[^>]*>)?");
         let (before, after) = html.split_at(opening.find(&html).map_or(0, |found| found.end()));
         format!("{before}{}{}{after}", script_element(&self.call(&PAGE, conditions)), self.hooks)
@@ -112,4 +121,9 @@ pub fn admit_agent(policy: &str) -> String {
         format!("{}{}{sources}{nonce} {paths}", &found[1], &found[2])
     });
     widened.into_owned()
+}
+
+/// The agent's `importScripts` cannot know a name under which the client allows Trusted Types.
+pub fn admit_agent_to_worker(policy: &str) -> String {
+    admit_agent(&pattern!(r"(?i)require-trusted-types-for[^;,]*").replace_all(policy, ""))
 }

@@ -1,6 +1,7 @@
 //! One scenario's surroundings: a fresh origin, a fresh mock, and the agents in page and worker.
 
 mod agent;
+pub mod background_sync;
 pub mod observation;
 pub mod protocol;
 mod realms;
@@ -16,6 +17,7 @@ use parking_lot::Mutex;
 use wls_mock::Mock;
 
 pub use agent::Agent;
+use background_sync::BackgroundSync;
 use observation::Observation;
 use protocol::Conditions;
 pub use realms::{CallError, RealmId, Realms};
@@ -38,6 +40,8 @@ pub struct Stage {
     pub realms: Arc<Realms>,
     /// The `Set-Cookie` values that the browser gets when it next asks for a session.
     pub cookies: Mutex<Vec<String>>,
+    /// Those of the notebook in use.
+    pub background_sync: Mutex<BackgroundSync>,
     site: Arc<Site>,
     first_conditions: Conditions,
     host_prefix: String,
@@ -51,12 +55,14 @@ impl Stage {
         let site = Arc::new(Site {
             agent: client.agent.clone(),
             start: client.profile.start.clone(),
+            base: client.profile.base.clone(),
+            api: client.profile.api.clone(),
             module_workers: Mutex::default(),
             serves_previous: false.into(),
             releases: client.releases.clone(),
             realms: realms.clone(),
         });
-        let (for_pages, for_events) = (site.clone(), realms.clone());
+        let (for_pages, for_urls, for_events) = (site.clone(), site.clone(), realms.clone());
         let mock = Mock::builder()
             .election(client.election.clone())
             .seed(seed)
@@ -65,10 +71,19 @@ impl Stage {
             .without_control_api()
             .client(site.router())
             .page_filter(Arc::new(move |html| for_pages.with_agent(&html)))
+            .rewrite(Arc::new(move |url| for_urls.api.real(url)))
             .observer(Arc::new(move |event| for_events.observe(Observation::of_backend(event))))
             .build();
         let host_prefix = format!("s{}n", STAGES_BUILT.fetch_add(1, Ordering::Relaxed));
-        Self { mock, realms, cookies: Mutex::default(), site, first_conditions, host_prefix }
+        Self {
+            mock,
+            realms,
+            cookies: Mutex::default(),
+            background_sync: Mutex::default(),
+            site,
+            first_conditions,
+            host_prefix,
+        }
     }
 
     /// A notebook is an origin of its own.

@@ -165,7 +165,7 @@ impl Stage {
         for request in self.mock.parked().into_iter().filter(|request| request.connected) {
             let header = |name: &str| request.headers.get(name).and_then(|value| value.to_str().ok());
             if request.headers_sent {
-                held.insert(format!("body:{}", request.url));
+                held.insert(format!("body:{}", self.site.api.own(&request.url)));
             } else if let Some(tag) = header(TAG_HEADER) {
                 held.insert(tag.to_owned());
             } else if header("sec-fetch-mode") == Some("navigate") {

@@ -11,6 +11,7 @@ use axum::{Json, Router};
 use serde::Deserialize;
 
 use super::Stage;
+use super::background_sync::News;
 use super::protocol::{AGENT_PATH, Identity};
 
 /// A dump of a large store comes as one message.
@@ -24,6 +25,7 @@ pub fn router(stage: Arc<Stage>) -> Router {
         .route("/conditions", get(async |stage: Current| Json(stage.realms.conditions())))
         .route("/worker.js", get(worker_script))
         .route("/module-worker", get(note_module_worker))
+        .route("/sync", get(background_sync))
         .route("/session", get(async |stage: Current| session_cookies(&stage)))
         .route(
             "/login",
@@ -70,6 +72,25 @@ struct Script {
 
 async fn note_module_worker(stage: Current, Query(script): Query<Script>) {
     stage.site.module_workers.lock().insert(script.path);
+}
+
+#[derive(Deserialize)]
+struct SyncNews {
+    #[serde(default)]
+    tag: String,
+    news: Option<News>,
+}
+
+async fn background_sync(
+    stage: Current,
+    Query(SyncNews { tag, news }): Query<SyncNews>,
+) -> Json<Vec<String>> {
+    let now = stage.realms.conditions().now;
+    let mut syncs = stage.background_sync.lock();
+    if let Some(news) = news {
+        syncs.hear(tag, news, now);
+    }
+    Json(syncs.tags())
 }
 
 fn session_cookies(stage: &Stage) -> impl IntoResponseParts + IntoResponse + use<> {

@@ -15,6 +15,7 @@ use tower::ServiceExt;
 
 use super::agent::{self, Agent};
 use super::realms::Realms;
+use crate::profile::api::Api;
 
 const LARGEST_SCRIPT: usize = 256 << 20;
 
@@ -29,6 +30,9 @@ pub struct Site {
     pub agent: Arc<Agent>,
     /// The application's path.
     pub start: String,
+    /// The path under which its files are served.
+    pub base: String,
+    pub api: Api,
     pub module_workers: Mutex<HashSet<String>>,
     pub serves_previous: AtomicBool,
     pub releases: Releases,
@@ -47,6 +51,11 @@ impl Site {
 
 async fn serve(State(site): State<Arc<Site>>, mut request: Request) -> Response {
     let path = request.uri().path().to_owned();
+    match path.strip_prefix(site.base.trim_end_matches('/')).filter(|file| file.starts_with('/')) {
+        None => return StatusCode::NOT_FOUND.into_response(),
+        Some(file) if file != path => *request.uri_mut() = file.parse().unwrap_or_default(),
+        Some(_) => {}
+    }
     let is_worker = request.headers().contains_key("service-worker");
     request.headers_mut().remove(ACCEPT_ENCODING);
     let previous = site.serves_previous.load(Ordering::Relaxed);
@@ -75,7 +84,8 @@ async fn serve(State(site): State<Arc<Site>>, mut request: Request) -> Response 
     };
     head.headers.remove(CONTENT_LENGTH);
     for (_, policy) in head.headers.iter_mut().filter(|(name, _)| *name == CONTENT_SECURITY_POLICY) {
-        if let Some(widened) = policy.to_str().ok().and_then(|text| agent::admit_agent(text).parse().ok()) {
+        let admit = if is_worker { agent::admit_agent_to_worker } else { agent::admit_agent };
+        if let Some(widened) = policy.to_str().ok().and_then(|text| admit(text).parse().ok()) {
             *policy = widened;
         }
     }

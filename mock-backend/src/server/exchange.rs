@@ -33,10 +33,15 @@ impl Exchange {
         let inner = &mock.0;
         let _in_order = inner.in_order();
         let at = mock.now();
-        let url = head.uri.path_and_query().map_or("/", |url| url.as_str());
-        let route = url.starts_with("/api/").then(|| inner.contract.resolve(&head.method, url)).flatten();
         let user = inner.gateway.user(&head.headers, at);
-        let mut request = Request { id: 0, at, head, body, route, user, connected: true.into() };
+        let mut request = Request { id: 0, at, head, body, route: None, user, connected: true.into() };
+        let rewrite = inner.rewrite.as_ref().filter(|_| !request.is_navigation());
+        if let Some(uri) = rewrite.and_then(|rewrite| rewrite(request.url())?.parse().ok()) {
+            request.head.uri = uri;
+        }
+        if request.is_api() {
+            request.route = inner.contract.resolve(&request.head.method, request.url());
+        }
         let (decision, era) = inner.line.enter(&request);
         let rule = decision.as_ref().map(|decision| decision.rule.clone());
         let mut entry = Entry { rule: rule.clone(), ..Entry::new(&request) };
