@@ -15,7 +15,7 @@ use crate::history::{Asker, Event, History, Payload, Realm, Reply, RequestId, Wh
 use crate::stage::observation::{Observation, Seen};
 use crate::stage::protocol::{AgentEvent, Op, Shows, Write};
 use mirror::{Mirror, Reading};
-pub use mirror::{key_text, request_url};
+pub use mirror::key_text;
 pub use request::strategy_of;
 pub use secrets::Secrets;
 use traffic::Traffic;
