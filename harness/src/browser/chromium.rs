@@ -1,9 +1,12 @@
-//! How Chromium and its driver are started.
+//! How Chromium, Chrome and Edge and their drivers are started, and what they do only over DevTools.
 
 use std::net::SocketAddr;
 use std::path::Path;
 
+use fantoccini::Client;
 use serde_json::{Value, json};
+
+use super::{Brand, Error, vendor_command};
 
 /// No first-run dialogs or background traffic, and no throttling of tabs that are out of sight.
 const QUIET: [&str; 17] = [
@@ -26,10 +29,8 @@ const QUIET: [&str; 17] = [
     "--password-store=basic",
 ];
 
-pub fn arguments(profile: &Path, proxy: Option<SocketAddr>, headed: bool) -> Vec<String> {
+fn common_arguments(own_folder: &Path, proxy: Option<SocketAddr>, headed: bool) -> Vec<String> {
     let mut args: Vec<String> = QUIET.map(String::from).into();
-    args.push(format!("--user-data-dir={}", profile.display()));
-    args.push("--remote-debugging-port=0".into());
     args.push("--window-size=1280,900".into());
     args.push("--lang=de-DE".into());
     // A page kept for the back button would keep its agent, its memory and its database connections.
@@ -42,9 +43,16 @@ pub fn arguments(profile: &Path, proxy: Option<SocketAddr>, headed: bool) -> Vec
     if !headed {
         args.extend(["--headless".into(), "--disable-gpu".into()]);
     }
-    if runs_as_root(profile) {
+    if runs_as_root(own_folder) {
         args.push("--no-sandbox".into());
     }
+    args
+}
+
+pub fn arguments(profile: &Path, proxy: Option<SocketAddr>, headed: bool) -> Vec<String> {
+    let mut args = common_arguments(profile, proxy, headed);
+    args.push(format!("--user-data-dir={}", profile.display()));
+    args.push("--remote-debugging-port=0".into());
     args.push("about:blank".into());
     args
 }
@@ -70,9 +78,27 @@ pub fn driver_port(line: &str) -> Option<u16> {
 }
 
 /// The driver attaches to a browser that we started, so that we can kill it and keep its profile.
-pub fn capabilities(debugging_port: u16) -> Value {
+pub fn capabilities(brand: Brand, debugging_port: u16) -> Value {
+    json!({ options_key(brand): { "debuggerAddress": format!("127.0.0.1:{debugging_port}") } })
+}
+
+pub fn remote_capabilities(
+    brand: Brand,
+    own_folder: &Path,
+    proxy: Option<SocketAddr>,
+    headed: bool,
+) -> Value {
     json!({
-        "pageLoadStrategy": "none",
-        "goog:chromeOptions": { "debuggerAddress": format!("127.0.0.1:{debugging_port}") },
+        "browserName": if brand == Brand::Edge { "MicrosoftEdge" } else { "chrome" },
+        options_key(brand): { "args": common_arguments(own_folder, proxy, headed) },
     })
+}
+
+fn options_key(brand: Brand) -> &'static str {
+    if brand == Brand::Edge { "ms:edgeOptions" } else { "goog:chromeOptions" }
+}
+
+pub async fn devtools(session: &Client, brand: Brand, cmd: &str, params: Value) -> Result<Value, Error> {
+    let path = if brand == Brand::Edge { "ms/cdp/execute" } else { "goog/cdp/execute" };
+    vendor_command(session, path, json!({ "cmd": cmd, "params": params })).await
 }

@@ -101,7 +101,7 @@ impl Scratch {
         for name in ["TMPDIR", "TMP", "TEMP", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"] {
             command.env(name, &self.folder);
         }
-        command.env("TZ", "Europe/Berlin");
+        command.env("TZ", super::TIME_ZONE);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(self.in_use.try_clone()?);
         let mut guard = in_own_group(command).spawn()?;
         let mut lines = BufReader::new(guard.stdout().take().expect("stdout is piped")).split(b'\n');

@@ -1,11 +1,16 @@
-//! A real browser, worked over WebDriver. It starts and ends its own processes.
+//! A real browser, worked over WebDriver. Here it starts and ends its own processes; on a Grid, the node does.
 
+mod brand;
 mod chromium;
+mod firefox;
+mod grid;
 pub mod guard;
 mod programs;
+mod vendor;
 
 use std::io;
 use std::net::SocketAddr;
+use std::path::Path;
 use std::time::Duration;
 
 use fantoccini::wd::{WebDriverCompatibleCommand, WindowHandle};
@@ -13,8 +18,11 @@ use fantoccini::{Client, ClientBuilder};
 use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
 
+pub use brand::Brand;
 use guard::{Guarded, Scratch};
-pub use programs::{Options, Programs};
+pub use programs::{Options, Place, Programs};
+
+const TIME_ZONE: &str = "Europe/Berlin";
 
 /// WebDriver has no timeout of its own for a browser that hangs.
 const LONGEST_COMMAND: Duration = Duration::from_secs(60);
@@ -26,7 +34,7 @@ pub enum Error {
     Setup(String),
     #[error("the browser could not be started: {0}")]
     Start(#[from] io::Error),
-    #[error("the driver could not attach to the browser: {0}")]
+    #[error("the driver opened no session: {0}")]
     Session(#[from] fantoccini::error::NewSessionError),
     #[error("the browser broke down: {0}")]
     Command(#[from] fantoccini::error::CmdError),
@@ -34,6 +42,9 @@ pub enum Error {
     Hung,
     #[error("the browser is not running")]
     Stopped,
+    /// This browser cannot do it, and is otherwise in order.
+    #[error("{0}")]
+    Unsupported(&'static str),
 }
 
 async fn in_time<T>(work: impl Future<Output = T>) -> Result<T, Error> {
@@ -51,6 +62,13 @@ pub struct Browser {
 
 struct Running {
     session: Client,
+    /// None on a Grid.
+    processes: Option<Processes>,
+    /// On a Grid, the session outlasts `quit`, as the next one would have another profile.
+    has_quit: bool,
+}
+
+struct Processes {
     browser: Guarded,
     driver: Guarded,
 }
@@ -71,29 +89,48 @@ impl Browser {
 
     /// Starts it again after `quit` or `kill`, on the same profile, with one blank tab.
     pub async fn start(&mut self) -> Result<(), Error> {
-        let Programs { browser, driver, headed, .. } = &self.programs;
+        let Programs { brand, place, headed, .. } = &self.programs;
+        let (session, processes) = match (self.running.take(), place) {
+            (Some(Running { session, processes, .. }), _) => (session, processes),
+            (None, Place::Grid(grid)) => {
+                let capabilities = match brand {
+                    Brand::Firefox => firefox::remote_capabilities(self.proxy, *headed),
+                    _ => chromium::remote_capabilities(*brand, self.scratch.path(), self.proxy, *headed),
+                };
+                (grid.open_session(*brand, capabilities).await?, None)
+            }
+            (None, Place::Here { browser, driver, .. }) => {
+                let (processes, port, capabilities) = in_time(self.spawn(browser, driver)).await??;
+                (connect(&format!("http://127.0.0.1:{port}"), capabilities).await?, Some(processes))
+            }
+        };
+        self.running = Some(Running { session, processes, has_quit: false });
+        self.set_time_zone().await
+    }
+
+    /// With the driver's port, and the capabilities that attach it to the browser.
+    async fn spawn(&self, browser: &Path, driver: &Path) -> io::Result<(Processes, u16, Value)> {
+        let Programs { brand, headed, .. } = self.programs;
         let profile = self.scratch.path().join("profile");
         std::fs::create_dir_all(&profile)?;
-        let browser_args = chromium::arguments(&profile, self.proxy, *headed);
-        let driver_args = ["--port=0".to_owned()];
-        let ((browser, debugging_port), (driver, driver_port)) = in_time(futures_util::future::try_join(
-            self.scratch.spawn(browser, &browser_args, chromium::debugging_port),
+        if brand == Brand::Firefox {
+            let args = firefox::arguments(&profile, self.proxy, headed)?;
+            let (browser, marionette) = self.scratch.spawn(browser, &args, firefox::marionette_port).await?;
+            let args = firefox::driver_arguments(marionette);
+            let (driver, port) = self.scratch.spawn(driver, &args, firefox::driver_port).await?;
+            return Ok((Processes { browser, driver }, port, json!({})));
+        }
+        let (args, driver_args) =
+            (chromium::arguments(&profile, self.proxy, headed), ["--port=0".to_owned()]);
+        let ((browser, debugging_port), (driver, port)) = tokio::try_join!(
+            self.scratch.spawn(browser, &args, chromium::debugging_port),
             self.scratch.spawn(driver, &driver_args, chromium::driver_port),
-        ))
-        .await??;
-
-        let mut connector = HttpConnector::new();
-        connector.set_nodelay(true);
-        let Value::Object(capabilities) = chromium::capabilities(debugging_port) else { unreachable!() };
-        let mut builder = ClientBuilder::new(connector);
-        let address = format!("http://127.0.0.1:{driver_port}");
-        let session = in_time(builder.capabilities(capabilities).connect(&address)).await??;
-        self.running = Some(Running { session, browser, driver });
-        Ok(())
+        )?;
+        Ok((Processes { browser, driver }, port, chromium::capabilities(brand, debugging_port)))
     }
 
     pub fn is_running(&self) -> bool {
-        self.running.is_some()
+        self.running.as_ref().is_some_and(|running| !running.has_quit)
     }
 
     /// For what the methods here do not cover. Navigation does not wait for the page to load.
@@ -113,6 +150,7 @@ impl Browser {
     pub async fn open_tab(&self) -> Result<Tab, Error> {
         let tab = in_time(self.session()?.new_window(true)).await??.handle;
         self.switch_to(&tab).await?;
+        self.set_time_zone().await?;
         Ok(tab)
     }
 
@@ -131,42 +169,50 @@ impl Browser {
         Ok(in_time(self.session()?.screenshot()).await??)
     }
 
-    /// Reloads the current tab past its service worker.
-    pub async fn force_reload(&self) -> Result<(), Error> {
-        self.devtools("Page.reload", json!({ "ignoreCache": true })).await
-    }
-
-    pub async fn stop_workers(&self) -> Result<(), Error> {
-        self.devtools("ServiceWorker.enable", json!({})).await?;
-        self.devtools("ServiceWorker.stopAllWorkers", json!({})).await?;
-        self.devtools("ServiceWorker.disable", json!({})).await
-    }
-
-    /// Frees what an origin holds, so that a long run stays flat. Isolation does not rest on it.
-    pub async fn forget(&self, origin: &str) -> Result<(), Error> {
-        let params = json!({ "origin": origin, "storageTypes": "all" });
-        self.devtools("Storage.clearDataForOrigin", params).await
-    }
-
-    async fn devtools(&self, cmd: &str, params: Value) -> Result<(), Error> {
-        let command = Vendor { path: "goog/cdp/execute", body: json!({ "cmd": cmd, "params": params }) };
-        in_time(self.session()?.issue_cmd(command)).await??;
-        Ok(())
-    }
-
     /// Ends the browser as its user would.
     pub async fn quit(&mut self) -> Result<(), Error> {
+        if self.programs.is_remote() {
+            return self.end_all_but_the_process().await;
+        }
         // The browser may be gone before it has answered.
-        self.devtools("Browser.close", json!({})).await.ok();
-        in_time(self.running.as_mut().ok_or(Error::Stopped)?.browser.ended()).await?;
+        self.ask_to_quit().await.ok();
+        let processes = self.running.as_mut().and_then(|running| running.processes.as_mut());
+        in_time(processes.ok_or(Error::Stopped)?.browser.ended()).await?;
         self.kill().await;
         Ok(())
     }
 
-    /// Ends all its processes at once, with no chance to save anything.
+    /// Ends what does not outlast a browser: its tabs, its workers and its session cookies.
+    async fn end_all_but_the_process(&mut self) -> Result<(), Error> {
+        let tabs = in_time(self.session()?.windows()).await??;
+        let blank = self.open_tab().await?;
+        for tab in &tabs {
+            self.close_tab(tab).await?;
+        }
+        self.switch_to(&blank).await?;
+        self.stop_workers().await?;
+        self.drop_session_cookies().await?;
+        self.running.as_mut().ok_or(Error::Stopped)?.has_quit = true;
+        Ok(())
+    }
+
+    /// As `kill`, where `start` then finds the same profile.
+    pub async fn crash(&mut self) -> Result<(), Error> {
+        if self.programs.is_remote() {
+            return Err(Error::Unsupported("a Grid cannot kill a browser and start it again on its profile"));
+        }
+        self.kill().await;
+        Ok(())
+    }
+
+    /// Ends all its processes at once, with no chance to save anything. A Grid gets its slot back.
     pub async fn kill(&mut self) {
-        if let Some(Running { mut browser, mut driver, .. }) = self.running.take() {
-            tokio::join!(browser.kill(), driver.kill());
+        match self.running.take() {
+            Some(Running { processes: Some(Processes { mut browser, mut driver }), .. }) => {
+                tokio::join!(browser.kill(), driver.kill());
+            }
+            Some(Running { session, .. }) => drop(in_time(session.close()).await),
+            None => {}
         }
     }
 
@@ -175,6 +221,18 @@ impl Browser {
         self.kill().await;
         self.scratch.remove().await;
     }
+}
+
+async fn connect(driver: &str, mut capabilities: Value) -> Result<Client, Error> {
+    capabilities["pageLoadStrategy"] = "none".into();
+    let Value::Object(capabilities) = capabilities else { unreachable!("it has just taken a field") };
+    let mut connector = HttpConnector::new();
+    connector.set_nodelay(true);
+    Ok(in_time(ClientBuilder::new(connector).capabilities(capabilities).connect(driver)).await??)
+}
+
+async fn vendor_command(session: &Client, path: &'static str, body: Value) -> Result<Value, Error> {
+    Ok(in_time(session.issue_cmd(Vendor { path, body })).await??)
 }
 
 /// A command outside the WebDriver standard.

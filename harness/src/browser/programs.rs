@@ -1,25 +1,18 @@
-//! Finds a browser and the driver that fits it.
+//! Finds a browser and the driver that fits it, here or on a Grid.
 
+use std::net::{IpAddr, Ipv4Addr};
 use std::path::{Path, PathBuf};
 
-use super::Error;
-
-/// The headless shell comes first, as it starts and runs fastest.
-const BROWSERS: [&str; 7] = [
-    "chromium-headless-shell",
-    "chrome-headless-shell",
-    "chromium",
-    "chromium-browser",
-    "google-chrome",
-    "google-chrome-stable",
-    "chrome",
-];
-const INSTALL: &str = "sudo apt-get update && sudo apt-get install chromium-headless-shell chromium-driver";
+use super::grid::Grid;
+use super::{Brand, Browser, Error};
 
 #[derive(Debug, Clone, Default, clap::Args)]
 #[command(next_help_heading = "Browser")]
 #[group(id = "browser-options")]
 pub struct Options {
+    /// Which browser [default: the first of these that is installed with its driver]
+    #[arg(long, value_name = "NAME", env = "WLS_BROWSER", ignore_case = true)]
+    pub browser: Option<Brand>,
     /// The browser's program, if it is not on PATH
     #[arg(long, value_name = "FILE", env = "WLS_BROWSER_PATH")]
     pub browser_path: Option<PathBuf>,
@@ -29,62 +22,131 @@ pub struct Options {
     /// Show the browser's window
     #[arg(long)]
     pub headed: bool,
+    /// Use the browsers of this Selenium Grid
+    #[arg(long, value_name = "URL", env = "WLS_WEBDRIVER", hide_env_values = true, value_parser = Grid::parse)]
+    pub webdriver: Option<Grid>,
+    /// This machine's address as the Grid's nodes reach it; the mock listens there [default: the one
+    /// that leads to the Grid]
+    #[arg(long, value_name = "IP", requires = "webdriver", value_parser = parse_own_address)]
+    pub listen: Option<IpAddr>,
+}
+
+fn parse_own_address(text: &str) -> Result<IpAddr, &'static str> {
+    let address = text.parse().ok().filter(|address: &IpAddr| !address.is_unspecified());
+    address.ok_or("give one IP address of this machine, without a port; the browsers connect to it")
 }
 
 #[derive(Debug, Clone)]
 pub struct Programs {
-    pub browser: PathBuf,
-    pub driver: PathBuf,
+    pub brand: Brand,
     pub version: String,
+    pub place: Place,
     pub headed: bool,
+    /// Where the browser can reach its proxy.
+    pub listen: IpAddr,
     /// The `wls-harness` program, which guards the other two.
     pub harness: PathBuf,
 }
 
-impl Programs {
-    pub async fn find(options: &Options, harness: PathBuf) -> Result<Self, Error> {
-        let names = BROWSERS.into_iter().filter(|name| !(options.headed && name.ends_with("headless-shell")));
-        let browser = locate("browser", options.browser_path.as_deref(), names)?;
-        let driver = locate("driver", options.driver_path.as_deref(), ["chromedriver"])?;
-        let (version, driver_version) = tokio::try_join!(version_of(&browser), version_of(&driver))?;
-        if version.split('.').next() != driver_version.split('.').next() {
-            return Err(Error::Setup(format!(
-                "{} is version {version}, but {} is version {driver_version}; their first numbers must agree.\n\
-                 Install a matching pair with:\n    {INSTALL}",
-                browser.display(),
-                driver.display()
-            )));
-        }
-        Ok(Self { browser, driver, version, headed: options.headed, harness })
+#[derive(Debug, Clone)]
+pub enum Place {
+    Here { browser: PathBuf, driver: PathBuf, driver_version: String },
+    Grid(Grid),
+}
+
+impl Options {
+    pub fn brand(&self) -> Brand {
+        let is_complete = |brand: &Brand| self.browser_of(*brand).is_ok() && self.driver_of(*brand).is_ok();
+        let found = || match (&self.webdriver, &self.browser_path) {
+            (Some(_), _) => None,
+            (None, Some(program)) => Some(Brand::of_program(program)),
+            (None, None) => Brand::ALL.into_iter().find(is_complete),
+        };
+        self.browser.or_else(found).unwrap_or(Brand::Chromium)
+    }
+
+    fn browser_of(&self, brand: Brand) -> Result<PathBuf, Error> {
+        let names = brand.programs().iter().filter(|name| !(self.headed && name.ends_with("headless-shell")));
+        let places = names.map(PathBuf::from).chain(brand.usual_places()).collect();
+        locate(brand, "browser", self.browser_path.as_deref(), places)
+    }
+
+    fn driver_of(&self, brand: Brand) -> Result<PathBuf, Error> {
+        locate(brand, "driver", self.driver_path.as_deref(), vec![brand.driver().into()])
     }
 }
 
-fn locate(
-    role: &str,
-    chosen: Option<&Path>,
-    names: impl IntoIterator<Item = &'static str>,
-) -> Result<PathBuf, Error> {
-    let names: Vec<_> = names.into_iter().collect();
+impl Programs {
+    pub async fn find(options: &Options, harness: PathBuf) -> Result<Self, Error> {
+        let brand = options.brand();
+        let ((place, version), listen) = match &options.webdriver {
+            Some(grid) => {
+                ((Place::Grid(grid.clone()), None), options.listen.unwrap_or(grid.own_address().await?))
+            }
+            None => (find_here(brand, options).await?, Ipv4Addr::LOCALHOST.into()),
+        };
+        let mut programs =
+            Self { brand, version: String::new(), place, headed: options.headed, listen, harness };
+        programs.version = match version {
+            Some(version) => version,
+            None => programs.version_when_running().await?,
+        };
+        Ok(programs)
+    }
+
+    pub fn is_remote(&self) -> bool {
+        matches!(self.place, Place::Grid(_))
+    }
+
+    async fn version_when_running(&self) -> Result<String, Error> {
+        let browser = Browser::launch(self, None).await?;
+        let version = browser.session()?.capabilities().and_then(|all| all.get("browserVersion")?.as_str());
+        let version = version.unwrap_or("unknown").to_owned();
+        browser.close().await;
+        Ok(version)
+    }
+}
+
+/// With the browser's version, if it tells that without being started.
+async fn find_here(brand: Brand, options: &Options) -> Result<(Place, Option<String>), Error> {
+    let (browser, driver) = (options.browser_of(brand)?, options.driver_of(brand)?);
+    // There, `--version` opens a window.
+    if cfg!(windows) && brand != Brand::Firefox {
+        let driver_version = version_of(brand, &driver).await?;
+        return Ok((Place::Here { browser, driver, driver_version }, None));
+    }
+    let (version, driver_version) =
+        tokio::try_join!(version_of(brand, &browser), version_of(brand, &driver))?;
+    if brand != Brand::Firefox && version.split('.').next() != driver_version.split('.').next() {
+        return Err(Error::Setup(format!(
+            "{} is version {version}, but {} is version {driver_version}; their first numbers must agree.\n{}",
+            browser.display(),
+            driver.display(),
+            brand.remedy()
+        )));
+    }
+    Ok((Place::Here { browser, driver, driver_version }, Some(version)))
+}
+
+fn locate(brand: Brand, role: &str, chosen: Option<&Path>, places: Vec<PathBuf>) -> Result<PathBuf, Error> {
     let (found, problem) = match chosen {
         Some(path) => (which::which(path).ok(), format!("The {role} {} is no program", path.display())),
-        None => (
-            names.iter().find_map(|name| which::which(name).ok()),
-            format!("No {role} was found on PATH (looked for {})", names.join(", ")),
-        ),
+        None => {
+            let names: Vec<_> = places.iter().map(|place| place.to_string_lossy()).collect();
+            (
+                places.iter().find_map(|place| which::which(place).ok()),
+                format!("No {role} was found on PATH (looked for {})", names.join(", ")),
+            )
+        }
     };
     found.ok_or_else(|| {
-        Error::Setup(format!(
-            "{problem}.\nOn Debian, install it with:\n    {INSTALL}\nor name one with --{role}-path FILE."
-        ))
+        Error::Setup(format!("{problem}.\n{}\nor name one with --{role}-path FILE.", brand.remedy()))
     })
 }
 
-async fn version_of(program: &Path) -> Result<String, Error> {
+async fn version_of(brand: Brand, program: &Path) -> Result<String, Error> {
     let broken = |problem: String| {
-        Error::Setup(format!(
-            "`{} --version` {problem}.\nInstall it anew with:\n    {INSTALL}",
-            program.display()
-        ))
+        Error::Setup(format!("`{} --version` {problem}.\n{}", program.display(), brand.remedy()))
     };
     let output = tokio::process::Command::new(program).arg("--version").kill_on_drop(true).output();
     let output = super::in_time(output).await?.map_err(|error| broken(format!("failed: {error}")))?;

@@ -9,7 +9,7 @@ use crate::client::{self, Client};
 use crate::patch::Patch;
 use crate::profile::Profile;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, clap::Args)]
 #[group(id = "client-options")]
 pub struct ClientArgs {
     /// The client's profile, or the folder with its profile.yaml [default: the built-in reference client]

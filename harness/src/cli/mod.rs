@@ -1,6 +1,7 @@
 //! The command line. Each command has a file of its own.
 
 mod check;
+mod doctor;
 mod inputs;
 mod list;
 mod output;
@@ -48,6 +49,8 @@ enum Command {
     List(list::Args),
     /// Judge and render saved histories again, or merge the parts of a sharded run
     Report(report::Args),
+    /// Show which browsers can be used, try one, and say how to mend what is missing
+    Doctor(Box<browser::Options>),
     /// Print a file format's JSON Schema, for editors
     Schema { format: Format },
     /// Print the completions for a shell
@@ -78,6 +81,7 @@ fn dispatch(command: Command) -> Exit {
         Command::Check(args) => return check::run(args),
         Command::List(args) => return list::run(args),
         Command::Report(args) => return report::run(args),
+        Command::Doctor(options) => return doctor::run(*options),
         Command::Schema { format } => output::print(&serde_json::to_string_pretty(&match format {
             Format::Scenario => scenario::schema(),
             Format::Profile => schemars::schema_for!(profile::Profile),

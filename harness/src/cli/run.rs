@@ -33,7 +33,7 @@ pub struct Args {
     /// Let this hazard, by id or prefix, fail the run
     #[arg(long, value_name = "ID")]
     fail_on: Vec<String>,
-    /// How many browsers run side by side [default: the number of cores]
+    /// How many browsers run side by side [default: the number of cores; 1 on a Grid]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// Run only part I of N; `report` merges the parts
@@ -101,7 +101,8 @@ fn run_on(client: &Client, args: &Args, stop: &Stop) -> Exit {
         results: Mutex::default(),
         trouble: Mutex::default(),
     };
-    let jobs = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let cores = std::thread::available_parallelism().ok().filter(|_| !programs.is_remote());
+    let jobs = args.jobs.or(cores).map_or(1, NonZeroUsize::get);
     let played = jobs::for_each(&planned, jobs, &programs, stop, async |theatre, scenario| {
         run.play(theatre, scenario).await
     });
@@ -178,6 +179,9 @@ impl Args {
             command += &format!(" {}", quoted(&scenario.argument));
         }
         command += &format!(" --only {}{}", quoted(&scenario.full_name()), self.client.spelt());
+        if let Some(brand) = self.browser.browser {
+            command += &format!(" --browser {}", brand.name());
+        }
         if self.seed != 0 {
             command += &format!(" --seed {}", self.seed);
         }
@@ -212,7 +216,7 @@ impl Args {
             profile_digest: digest([&profile.source.text].into_iter().chain(profile.hooks.values())),
             suite_digest: digest(suite.iter().map(steps)),
             election: election.map_or("kommunalwahl".into(), |name| name.to_string_lossy().into_owned()),
-            browser: "chromium".into(),
+            browser: self.browser.brand().name().into(),
             browser_version: version.into(),
             seed: self.seed,
             real_time: false,

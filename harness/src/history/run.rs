@@ -15,7 +15,7 @@ pub struct RunInfo {
     /// Over every selected scenario, before sharding.
     pub suite_digest: String,
     pub election: String,
-    /// `chromium` or `firefox`.
+    /// `chromium`, `chrome`, `edge` or `firefox`.
     pub browser: String,
     pub browser_version: String,
     pub seed: u64,

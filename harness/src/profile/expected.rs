@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use wls_mock::{Error, Result, suggest};
 
+use crate::browser::Brand;
 use crate::checks;
 use crate::history::Expected;
 
@@ -37,7 +38,7 @@ impl Shortfall {
         let choices = [
             ("requirement", Some(&self.requirement), &ids[..]),
             ("verdict", Some(&self.verdict), &["failed", "not-verified", "observed"]),
-            ("browser", self.browser.as_ref(), &["chromium", "firefox"]),
+            ("browser", self.browser.as_ref(), &Brand::ALL.map(Brand::name)),
         ];
         for (what, word, known) in choices {
             if let Some(word) = word.filter(|word| !known.contains(&word.as_str())) {

@@ -33,6 +33,7 @@ use notebook::Windows;
 const BETWEEN_STEPS: i64 = 1_000;
 /// The real time that a client gets to come to rest.
 const LONGEST_MOMENT: Duration = Duration::from_secs(30);
+const LONGEST_FIRST_CALL: Duration = Duration::from_secs(15);
 
 /// Why a scenario cannot go on.
 #[derive(Debug)]
@@ -42,7 +43,8 @@ type Result<T = ()> = std::result::Result<T, Halt>;
 
 impl From<browser::Error> for Halt {
     fn from(error: browser::Error) -> Self {
-        Self(GapCause::Browser, error.to_string())
+        let is_unsupported = matches!(error, browser::Error::Unsupported(_));
+        Self(if is_unsupported { GapCause::Unsupported } else { GapCause::Browser }, error.to_string())
     }
 }
 
@@ -64,9 +66,27 @@ pub struct Theatre {
 
 impl Theatre {
     pub async fn open(programs: &browser::Programs) -> std::result::Result<Self, browser::Error> {
-        let switchboard = Switchboard::open().await?;
+        let switchboard = Switchboard::open(programs.listen).await.map_err(|error| {
+            browser::Error::Setup(format!("The mock cannot listen on {}: {error}", programs.listen))
+        })?;
         let browser = Browser::launch(programs, Some(switchboard.address())).await?;
-        Ok(Self { browser, switchboard, used_origins: Vec::new(), needs_restart: false })
+        let theatre = Self { browser, switchboard, used_origins: Vec::new(), needs_restart: false };
+        if programs.is_remote() && !theatre.is_within_reach().await {
+            let address = theatre.switchboard.address();
+            theatre.close().await;
+            return Err(browser::Error::Setup(format!(
+                "The Grid's browser did not reach the mock at {address}.\n\
+                 Name this machine's address with --listen IP, and let the nodes connect to its ports."
+            )));
+        }
+        Ok(theatre)
+    }
+
+    /// Otherwise every scenario would find no page, and blame the profile.
+    async fn is_within_reach(&self) -> bool {
+        let call = "new Image().src = 'http://wls.localhost/'";
+        self.browser.execute(call, Vec::new()).await.is_ok()
+            && tokio::time::timeout(LONGEST_FIRST_CALL, self.switchboard.has_been_called()).await.is_ok()
     }
 
     pub async fn close(self) {

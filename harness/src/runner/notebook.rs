@@ -154,7 +154,7 @@ impl Player<'_> {
         std::mem::take(&mut self.windows).open.into_keys().for_each(|tab| realms.forget_tab(tab));
         match how {
             Act::Quit => self.browser.quit().await?,
-            _ => self.browser.kill().await,
+            _ => self.browser.crash().await?,
         }
         realms.closed(&running).await;
         self.rest().await

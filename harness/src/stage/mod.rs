@@ -11,7 +11,7 @@ mod site;
 mod switchboard;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
 
 use parking_lot::Mutex;
 use wls_mock::Mock;
@@ -32,8 +32,6 @@ const DOMAIN: &str = ".wls.localhost";
 
 /// Sessions end when a scenario says so, and not as a side effect of a long outage.
 const SESSION_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(400 * 24 * 3600);
-
-static STAGES_BUILT: AtomicU64 = AtomicU64::new(0);
 
 pub struct Stage {
     pub mock: Mock,
@@ -74,7 +72,8 @@ impl Stage {
             .rewrite(Arc::new(move |url| for_urls.api.real(url)))
             .observer(Arc::new(move |event| for_events.observe(Observation::of_backend(event))))
             .build();
-        let host_prefix = format!("s{}n", STAGES_BUILT.fetch_add(1, Ordering::Relaxed));
+        // Hard to guess: for a Grid the switchboard listens on the network, and serves whoever knows this.
+        let host_prefix = format!("s{}n", rand::random::<u64>());
         Self {
             mock,
             realms,

@@ -2,7 +2,7 @@
 //! routes, and drops every other, so that the browser reaches nothing else.
 
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use hyper_util::rt::TokioIo;
@@ -10,6 +10,7 @@ use hyper_util::service::TowerToHyperService;
 use parking_lot::Mutex;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Notify;
 use tokio::task::JoinHandle;
 
 use super::Stage;
@@ -20,23 +21,30 @@ type Current = Arc<Mutex<Option<Arc<Stage>>>>;
 pub struct Switchboard {
     address: SocketAddr,
     current: Current,
+    called: Arc<Notify>,
     accepting: JoinHandle<()>,
 }
 
 impl Switchboard {
-    pub async fn open() -> io::Result<Self> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+    pub async fn open(ip: IpAddr) -> io::Result<Self> {
+        let listener = TcpListener::bind((ip, 0)).await?;
         let address = listener.local_addr()?;
         let current = Current::default();
-        let shared = current.clone();
+        let called = Arc::new(Notify::new());
+        let (shared, calls) = (current.clone(), called.clone());
         let accepting = tokio::spawn(async move {
             loop {
                 if let Ok((stream, _)) = listener.accept().await {
+                    calls.notify_one();
                     tokio::spawn(put_through(stream, shared.clone()));
                 }
             }
         });
-        Ok(Self { address, current, accepting })
+        Ok(Self { address, current, called, accepting })
+    }
+
+    pub async fn has_been_called(&self) {
+        self.called.notified().await;
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -92,7 +100,7 @@ async fn put_through(mut stream: TcpStream, current: Current) -> io::Result<()> 
 /// The method and the start of the target, left unread for whoever serves the request.
 async fn peek_request(stream: &TcpStream) -> io::Result<(String, String)> {
     let mut start = [0; 128];
-    loop {
+    for _ in 0..1000 {
         let length = stream.peek(&mut start).await?;
         if length == 0 {
             return Err(io::ErrorKind::UnexpectedEof.into());
@@ -105,6 +113,7 @@ async fn peek_request(stream: &TcpStream) -> io::Result<(String, String)> {
         // Peeking cannot wait for more than is there. Browsers write the head in one piece.
         tokio::time::sleep(std::time::Duration::from_millis(1)).await;
     }
+    Err(io::ErrorKind::TimedOut.into())
 }
 
 /// A WebSocket asks for a tunnel, and sends nothing more until it has one.

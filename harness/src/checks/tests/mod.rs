@@ -208,7 +208,8 @@ fn a_later_change_of_user_does_not_excuse_an_earlier_loss() {
 #[test]
 fn a_value_may_be_stored_in_the_moment_of_its_first_resend() {
     let mut history = play(Style::default(), None, &[Offline, Save(1), FailWrites(1, Hang), Online]);
-    let stored = history.events.iter().position(|it| it.step == 2 && matches!(it.what, What::Committed { .. }));
+    let stored =
+        history.events.iter().position(|it| it.step == 2 && matches!(it.what, What::Committed { .. }));
     let what = history.events.remove(stored.unwrap()).what;
     let resend = history.events.iter().position(|event| event.step == 4).unwrap();
     history.events.insert(resend, Event { what, ..history.events[resend].clone() });
