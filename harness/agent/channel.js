@@ -40,8 +40,9 @@ export function report(occasion, reply) {
     { withholds: unsent.length > 0 },
     ...stateParts.map((part) => part(occasion === "probe")),
   );
-  socket.send(JSON.stringify({ first: sentEvents, events, state, reply }, wellFormed));
+  // Counted first, so that a report too large for a string shows as a loss.
   sentEvents += events.length;
+  socket.send(JSON.stringify({ first: sentEvents - events.length, events, state, reply }, wellFormed));
 }
 
 /** @type {(key: string, value: unknown) => unknown} Half a surrogate pair is no valid JSON text. */

@@ -2,7 +2,7 @@
 
 import { dumpCaches, watchesCaches } from "./caches.js";
 import { commands } from "./channel.js";
-import { nativeOpen } from "./indexeddb.js";
+import { isWatched, nativeOpen } from "./indexeddb.js";
 import { encodeWhole } from "./values.js";
 
 /**
@@ -16,14 +16,17 @@ const resultOf = (request) =>
     request.onerror = () => reject(request.error);
   });
 
-/** @param {string} name */
-async function dumpDatabase(name) {
+/**
+ * @param {string} name
+ * @param {(database: string, store: string) => boolean} isWanted
+ */
+async function dumpDatabase(name, isWanted) {
   const request = nativeOpen(name);
   // It was deleted since it was listed, and opening would create it.
   request.onupgradeneeded = () => request.transaction?.abort();
   const database = await resultOf(request);
   try {
-    const stores = [...database.objectStoreNames];
+    const stores = [...database.objectStoreNames].filter((store) => isWanted(name, store));
     if (stores.length === 0) return [];
     const transaction = database.transaction(stores);
     const read = async (/** @type {string} */ store) => {
@@ -37,9 +40,16 @@ async function dumpDatabase(name) {
   }
 }
 
-/** @param {boolean | null} everything Also the caches of a client whose profile does not name them. */
-commands.dump = async (everything) => {
+/**
+ * @param {(database: string, store: string) => boolean} isWanted
+ * @param {boolean} withCaches
+ */
+async function dumpStores(isWanted, withCaches) {
   const names = (await indexedDB.databases()).flatMap(({ name }) => name ?? []);
-  const stores = (await Promise.all(names.sort().map(dumpDatabase))).flat();
-  return encodeWhole(watchesCaches || everything ? [...stores, await dumpCaches()] : stores);
-};
+  const stores = (await Promise.all(names.sort().map((name) => dumpDatabase(name, isWanted)))).flat();
+  return encodeWhole(withCaches ? [...stores, await dumpCaches()] : stores);
+}
+
+/** @param {boolean | null} everything Also the caches of a client whose profile does not name them. */
+commands.dump = (everything) => dumpStores(() => true, watchesCaches || Boolean(everything));
+commands.dumpWatched = () => dumpStores(isWatched, watchesCaches);

@@ -25,6 +25,10 @@ const connections = new WeakMap();
 export const nativeOpen = indexedDB.open.bind(indexedDB);
 export const quotaError = () => new DOMException("The quota has been exceeded.", "QuotaExceededError");
 
+/** @type {(database: string, store: string) => boolean} */
+export const isWatched = (database, store) =>
+  settings.stores.some(([watched, name]) => watched === database && name === store);
+
 /** @param {IDBTransaction} transaction */
 function follow(transaction) {
   /** @type {Pending} */
@@ -68,7 +72,7 @@ function noteWrite(store, request, op, operand) {
     };
   }
   const database = transaction.db.name;
-  if (!settings.stores.some(([watched, name]) => watched === database && name === store.name)) return;
+  if (!isWatched(database, store.name)) return;
   const encoded = encode(operand, pending.blobs);
   pending.writes.push([
     { op, database, store: store.name, [op === "put" ? "value" : "key"]: encoded },

@@ -1,6 +1,6 @@
 // The agent's entry in a page.
 
-import { busy, stages, until, waitFor } from "./activity.js";
+import { busy, stages, stir, until, waitFor } from "./activity.js";
 import { commands, connect, report } from "./channel.js";
 import { assumeConditions } from "./conditions.js";
 import { nativeFetch, nextTask } from "./natives.js";
@@ -22,6 +22,10 @@ function currentConditions() {
 }
 
 assumeConditions(currentConditions());
+
+// In real time the timers go unseen, but what they change on the screen must end a moment.
+const anyChange = { subtree: true, childList: true, attributes: true, characterData: true };
+if (settings.realTime) new MutationObserver(stir).observe(document, anyChange);
 
 const loading = waitFor("file");
 addEventListener("load", () => nextTask(loading));

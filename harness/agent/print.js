@@ -38,7 +38,7 @@ function printed(page) {
 }
 
 /** @param {Window | null} target */
-function takeOverPrinting(target) {
+function takeOverDialogs(target) {
   try {
     if (!target) return;
     target.print = () => {
@@ -46,17 +46,23 @@ function takeOverPrinting(target) {
       emit({ type: "printed", ...printed(target.document) });
       target.dispatchEvent(new Event("afterprint"));
     };
+    for (const name of ["alert", "confirm", "prompt"]) {
+      wrap(target, name, (_original, _self, [text, suggestion]) => {
+        log("dialog", [text]);
+        return { confirm: true, prompt: suggestion ?? "" }[name];
+      });
+    }
   } catch {
     // A window of another origin.
   }
 }
 
-takeOverPrinting(window);
+takeOverDialogs(window);
 
 wrap(window, "open", (original, _self, args) => {
   const popup = original(...args);
   if (popup) popups.push(popup);
-  takeOverPrinting(popup);
+  takeOverDialogs(popup);
   return popup;
 });
 
@@ -64,17 +70,10 @@ const frameWindow = Object.getOwnPropertyDescriptor(HTMLIFrameElement.prototype,
 Object.defineProperty(HTMLIFrameElement.prototype, "contentWindow", {
   get() {
     const frame = frameWindow?.call(this);
-    takeOverPrinting(frame);
+    takeOverDialogs(frame);
     return frame;
   },
 });
-
-for (const name of ["alert", "confirm", "prompt"]) {
-  wrap(window, name, (_original, _self, [text, suggestion]) => {
-    log("dialog", [text]);
-    return { confirm: true, prompt: suggestion ?? "" }[name];
-  });
-}
 
 export function closePopups() {
   for (const popup of popups) popup.close();

@@ -15,6 +15,7 @@
  * @property {[string, string][]} stores The databases and stores whose commits to report.
  * @property {Record<string, Selector>} signs
  * @property {boolean} realTime
+ * @property {string[]} allowed The other origins that the browser may reach.
  * @property {Conditions} conditions As they were when this script was served, which may be long ago.
  */
 

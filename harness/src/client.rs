@@ -18,6 +18,8 @@ pub struct Client {
     pub agent: Arc<Agent>,
     /// What a patch has changed.
     pub edited: Option<Edited>,
+    /// It keeps the browser's own dates and timers.
+    pub real_time: bool,
 }
 
 impl Client {
@@ -33,12 +35,17 @@ impl Client {
         };
         let previous = profile.previous.as_ref().map_or_else(|| current.clone(), wls_mock::client::folder);
         Ok(Self {
-            agent: Arc::new(Agent::new(&profile)),
+            agent: Arc::new(Agent::new(&profile, false)),
             releases: Releases { current, previous },
             election,
             profile,
             edited: None,
+            real_time: false,
         })
+    }
+
+    pub fn in_real_time(self) -> Self {
+        Self { agent: Arc::new(Agent::new(&self.profile, true)), real_time: true, ..self }
     }
 
     pub fn patched(mut self, patch: &Patch) -> Result<Self> {

@@ -68,6 +68,13 @@ pub fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
     tokio::runtime::Builder::new_current_thread().enable_all().build()
 }
 
+/// In real time, a browser mostly waits. Of a Grid's slots nothing is known.
+pub fn usual_number(programs: &Programs, real_time: bool) -> usize {
+    let per_core = if real_time { 4 } else { 1 };
+    let cores = std::thread::available_parallelism().ok().filter(|_| !programs.is_remote());
+    cores.map_or(1, |cores| cores.get() * per_core)
+}
+
 /// Gives each item to `work`, in order, on up to `jobs` browsers. All are gone when this returns.
 pub fn for_each<T: Sync>(
     items: &[T],

@@ -1,11 +1,13 @@
 //! How Chromium, Chrome and Edge and their drivers are started, and what they do only over DevTools.
 
+use std::io;
 use std::net::SocketAddr;
 use std::path::Path;
 
 use fantoccini::Client;
 use serde_json::{Value, json};
 
+use super::guard::{Guarded, Scratch};
 use super::{Brand, Error, vendor_command};
 
 /// No first-run dialogs or background traffic, and no throttling of tabs that are out of sight.
@@ -39,6 +41,10 @@ fn common_arguments(own_folder: &Path, proxy: Option<SocketAddr>, headed: bool) 
         args.push(format!("--proxy-server=http://{proxy}"));
         // Loopback is exempt from a proxy unless this rule removes the exemption.
         args.push("--proxy-bypass-list=<-loopback>".into());
+        // WebRTC would go past the proxy. The headless shell and the full browser each have their own switch.
+        args.extend(
+            ["force-webrtc", "webrtc"].map(|it| format!("--{it}-ip-handling-policy=disable_non_proxied_udp")),
+        );
     }
     if !headed {
         args.extend(["--headless".into(), "--disable-gpu".into()]);
@@ -73,7 +79,18 @@ pub fn debugging_port(line: &str) -> Option<u16> {
     url::Url::parse(line.strip_prefix("DevTools listening on ")?.trim()).ok()?.port()
 }
 
-pub fn driver_port(line: &str) -> Option<u16> {
+/// The driver picks a port that is free for IPv6, and gives up if that one is taken for IPv4.
+pub async fn spawn_driver(scratch: &Scratch, driver: &Path) -> io::Result<(Guarded, u16)> {
+    let mut attempts = 0..5;
+    loop {
+        match scratch.spawn(driver, &["--port=0".into()], driver_port).await {
+            Err(error) if error.to_string().contains("port not available") && attempts.next().is_some() => {}
+            outcome => return outcome,
+        }
+    }
+}
+
+fn driver_port(line: &str) -> Option<u16> {
     line.split_once("started successfully on port ")?.1.trim().trim_end_matches('.').parse().ok()
 }
 

@@ -52,6 +52,7 @@ fn preferences(proxy: Option<SocketAddr>) -> serde_json::Map<String, Value> {
             "network.proxy.testing_localhost_is_secure_when_hijacked": true,
             "network.proxy.failover_direct": false,
             "network.proxy.allow_bypass": false,
+            "media.peerconnection.ice.proxy_only": true,
         })
     });
     [all].into_iter().chain(proxied).filter_map(|part| part.as_object().cloned()).flatten().collect()

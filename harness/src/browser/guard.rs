@@ -136,6 +136,10 @@ impl Guarded {
         self.0.wait().await.ok();
     }
 
+    pub fn has_ended(&mut self) -> bool {
+        self.0.inner_mut().try_wait().is_ok_and(|status| status.is_some())
+    }
+
     /// Waits until it ends by itself.
     pub async fn ended(&mut self) {
         // Waiting would close the pipe, which is the order to kill.

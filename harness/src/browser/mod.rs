@@ -24,6 +24,8 @@ pub use programs::{Options, Place, Programs};
 
 const TIME_ZONE: &str = "Europe/Berlin";
 
+const LEAST_ROOM: u64 = 64 << 20;
+
 /// WebDriver has no timeout of its own for a browser that hangs.
 const LONGEST_COMMAND: Duration = Duration::from_secs(60);
 
@@ -120,17 +122,36 @@ impl Browser {
             let (driver, port) = self.scratch.spawn(driver, &args, firefox::driver_port).await?;
             return Ok((Processes { browser, driver }, port, json!({})));
         }
-        let (args, driver_args) =
-            (chromium::arguments(&profile, self.proxy, headed), ["--port=0".to_owned()]);
+        let args = chromium::arguments(&profile, self.proxy, headed);
         let ((browser, debugging_port), (driver, port)) = tokio::try_join!(
             self.scratch.spawn(browser, &args, chromium::debugging_port),
-            self.scratch.spawn(driver, &driver_args, chromium::driver_port),
+            chromium::spawn_driver(&self.scratch, driver),
         )?;
         Ok((Processes { browser, driver }, port, chromium::capabilities(brand, debugging_port)))
     }
 
     pub fn is_running(&self) -> bool {
         self.running.as_ref().is_some_and(|running| !running.has_quit)
+    }
+
+    /// Which of its two programs has ended unasked.
+    pub fn lost_process(&mut self) -> Option<&'static str> {
+        let Processes { browser, driver } = self.running.as_mut()?.processes.as_mut()?;
+        [("browser", browser), ("driver", driver)]
+            .into_iter()
+            .find_map(|(name, it)| it.has_ended().then_some(name))
+    }
+
+    /// Says so if the disk with its profile is so full that a client's writes may fail.
+    pub fn lack_of_room(&self) -> Option<String> {
+        let folder = self.scratch.path().parent()?;
+        (!self.programs.is_remote() && fs4::available_space(folder).ok()? < LEAST_ROOM).then(|| {
+            format!(
+                "less than {} MB are free in {}, where the browser keeps its data",
+                LEAST_ROOM >> 20,
+                folder.display()
+            )
+        })
     }
 
     /// For what the methods here do not cover. Navigation does not wait for the page to load.
@@ -225,6 +246,7 @@ impl Browser {
 
 async fn connect(driver: &str, mut capabilities: Value) -> Result<Client, Error> {
     capabilities["pageLoadStrategy"] = "none".into();
+    capabilities["unhandledPromptBehavior"] = "accept".into();
     let Value::Object(capabilities) = capabilities else { unreachable!("it has just taken a field") };
     let mut connector = HttpConnector::new();
     connector.set_nodelay(true);

@@ -16,7 +16,7 @@ use crate::client::{Client, digest};
 use crate::history::{FORMAT_VERSION, GapCause, RunInfo};
 use crate::jobs::{self, Stop};
 use crate::report::{self, Folder, ScenarioResult, Summary, terminal};
-use crate::runner::Theatre;
+use crate::runner::{Theatre, fits_real_time};
 use crate::scenario::{self, Scenario};
 use crate::snapshot::Accepted;
 
@@ -33,7 +33,7 @@ pub struct Args {
     /// Let this hazard, by id or prefix, fail the run
     #[arg(long, value_name = "ID")]
     fail_on: Vec<String>,
-    /// How many browsers run side by side [default: the number of cores; 1 on a Grid]
+    /// How many browsers run side by side [default: one per core, four in real time; 1 on a Grid]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// Run only part I of N; `report` merges the parts
@@ -48,6 +48,9 @@ pub struct Args {
     /// Accept the snapshots of this run
     #[arg(long, requires = "client", conflicts_with = "patch")]
     update_snapshots: bool,
+    /// Leave the client its own dates and timers, and wait for them; leaves out what needs hours
+    #[arg(long, conflicts_with = "update_snapshots")]
+    real_time: bool,
     /// Where the reports and histories go
     #[arg(long, value_name = "DIR", default_value = "wls-report")]
     report_dir: PathBuf,
@@ -67,12 +70,20 @@ fn parse_shard(text: &str) -> Result<(u32, u32), String> {
 
 pub fn run(args: Args) -> Exit {
     let stop = Stop::on_signal()?;
-    with_scratch(|scratch| run_on(&args.client.load(scratch)?, &args, &stop))
+    with_scratch(|scratch| {
+        let client = args.client.load(scratch)?;
+        run_on(&if args.real_time { client.in_real_time() } else { client }, &args, &stop)
+    })
 }
 
 fn run_on(client: &Client, args: &Args, stop: &Stop) -> Exit {
     args.check_fail_on()?;
     let suite = scenario::select(scenario::load_suite(&args.scenarios, &client.election)?, &args.only)?;
+    let (suite, left_out): (Vec<_>, _) =
+        suite.into_iter().partition(|it| !args.real_time || fits_real_time(it));
+    if suite.is_empty() {
+        return Err(left_out_of_real_time(&left_out).into());
+    }
     let (part, parts) = args.shard.unwrap_or((1, 1));
     let share = suite.iter().skip(part as usize - 1).step_by(parts as usize);
     let mut planned: Vec<_> =
@@ -80,8 +91,9 @@ fn run_on(client: &Client, args: &Args, stop: &Stop) -> Exit {
 
     // Even a run that finds no browser must not leave an earlier report to pass for its own.
     let programs = jobs::runtime()?.block_on(Programs::find(&args.browser, std::env::current_exe()?));
-    let info =
+    let mut info =
         args.describe(client, &suite, &planned, programs.as_ref().map_or("", |programs| &programs.version))?;
+    info.partial.extend((!left_out.is_empty()).then(|| left_out_of_real_time(&left_out)));
     let folder = Folder::begin(&args.report_dir, &info)?;
     let programs = programs?;
 
@@ -94,6 +106,7 @@ fn run_on(client: &Client, args: &Args, stop: &Stop) -> Exit {
         snapshots: client.edited.is_none().then(|| Accepted {
             folder: client.profile.folder.join("snapshots"),
             update: args.update_snapshots,
+            real_time: args.real_time,
         }),
         progress: ProgressBar::new(planned.len() as u64).with_style(style),
         info,
@@ -101,8 +114,7 @@ fn run_on(client: &Client, args: &Args, stop: &Stop) -> Exit {
         results: Mutex::default(),
         trouble: Mutex::default(),
     };
-    let cores = std::thread::available_parallelism().ok().filter(|_| !programs.is_remote());
-    let jobs = args.jobs.or(cores).map_or(1, NonZeroUsize::get);
+    let jobs = args.jobs.map_or_else(|| jobs::usual_number(&programs, args.real_time), NonZeroUsize::get);
     let played = jobs::for_each(&planned, jobs, &programs, stop, async |theatre, scenario| {
         run.play(theatre, scenario).await
     });
@@ -121,6 +133,11 @@ fn run_on(client: &Client, args: &Args, stop: &Stop) -> Exit {
         0 if trouble.is_some() || stop.is_raised() => NO_VERDICT,
         code => code,
     })
+}
+
+fn left_out_of_real_time(scenarios: &[Scenario]) -> String {
+    let names: Vec<_> = scenarios.iter().map(Scenario::full_name).collect();
+    format!("--real-time leaves out what needs hours or a clock that can be set: {}", names.join(", "))
 }
 
 struct Run<'a> {
@@ -182,6 +199,9 @@ impl Args {
         if let Some(brand) = self.browser.browser {
             command += &format!(" --browser {}", brand.name());
         }
+        if self.real_time {
+            command += " --real-time";
+        }
         if self.seed != 0 {
             command += &format!(" --seed {}", self.seed);
         }
@@ -219,7 +239,7 @@ impl Args {
             browser: self.browser.brand().name().into(),
             browser_version: version.into(),
             seed: self.seed,
-            real_time: false,
+            real_time: self.real_time,
             partial: paths.chain(self.only.iter().map(|pattern| format!("--only {pattern}"))).collect(),
             shard: self.shard,
             planned: planned.iter().map(|scenario| scenario.full_name()).collect(),

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use url::Url;
 use wls_mock::yaml::{self, Spanned};
 use wls_mock::{Contract, Duration, Error, Result};
 
@@ -68,6 +69,9 @@ pub struct Profile {
     /// Resources whose writes stay on the notebook by design.
     #[serde(default)]
     pub local_only: Vec<String>,
+    /// What the browser may reach besides the mock while the line is `online`, such as `https://fonts.example`.
+    #[serde(default)]
+    allowed_origins: Vec<String>,
     /// Known shortfalls.
     #[serde(default)]
     #[schemars(with = "Vec<Shortfall>")]
@@ -80,6 +84,11 @@ pub struct Profile {
     /// The profile's own code as JavaScript expressions, by the name under which the page knows each.
     #[serde(skip)]
     pub hooks: BTreeMap<String, String>,
+}
+
+fn parse_origin(text: &str) -> Option<Url> {
+    let url = Url::parse(text).ok()?;
+    (matches!(url.scheme(), "http" | "https") && url.path() == "/" && !text.contains('*')).then_some(url)
 }
 
 fn root() -> String {
@@ -132,6 +141,10 @@ impl Profile {
             .chain([(&Sign::Ready, &self.ready)])
             .map(|(sign, selector)| (*sign, &selector.0))
             .collect()
+    }
+
+    pub fn allowed_origins(&self) -> Vec<Url> {
+        self.allowed_origins.iter().filter_map(|text| parse_origin(text)).collect()
     }
 
     pub fn action(&self, name: &str) -> Option<&Recipe> {
@@ -214,6 +227,11 @@ impl Profile {
             if name.parse::<http::HeaderName>().is_err() || value.parse::<http::HeaderValue>().is_err() {
                 return Err(Error::new(format!("headers: `{name}: {value}` is no valid header")));
             }
+        }
+        if let Some(text) = self.allowed_origins.iter().find(|text| parse_origin(text).is_none()) {
+            return Err(Error::new(format!(
+                "allowed-origins: `{text}` is no origin; write it like https://fonts.example, with no path or wildcard"
+            )));
         }
         let facts = self.facts();
         if facts.patience > LONGEST_PATIENCE

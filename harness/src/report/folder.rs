@@ -46,12 +46,16 @@ impl Folder {
         let own_files = OWN_FILES.map(|name| dir.join(name));
         // An artefact store may have dropped the hidden lock file.
         let used_before = dir.join(LOCK).exists() || read_versioned::<RunInfo>(&dir.join(RUN_JSON)).is_ok();
-        if let Some(foreign) = own_files.iter().find(|path| !used_before && path.exists()) {
-            return Err(Error::Foreign(foreign.clone()));
+        let present = || {
+            history_files(dir)
+                .map(|histories| own_files.iter().filter(|path| path.exists()).cloned().chain(histories))
+        };
+        if let Some(foreign) = present()?.next().filter(|_| !used_before) {
+            return Err(Error::Foreign(foreign));
         }
 
         let folder = Self::lock(dir)?;
-        for stale in own_files.into_iter().filter(|path| path.exists()).chain(history_files(dir)?) {
+        for stale in present()? {
             fs::remove_file(&stale).map_err(Error::write(&stale))?;
         }
         let histories = dir.join(HISTORIES);
@@ -161,12 +165,12 @@ pub(super) fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<T, Erro
     serde_json::from_str(text).map_err(damaged)
 }
 
-/// The folder's lock makes the temporary name ours alone.
+/// The temporary name is this call's alone, as two runs may write the same snapshot.
 pub(crate) fn write_atomically(
     path: &Path,
     content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
-    let temporary = path.with_extension("wls-tmp");
+    let temporary = path.with_extension(format!("{:x}.wls-tmp", rand::random::<u64>()));
     let written = File::create(&temporary).and_then(|file| {
         let mut out = BufWriter::new(file);
         content(&mut out)?;

@@ -3,9 +3,11 @@
 mod background_sync;
 mod closing;
 mod expect;
+mod limits;
 mod line;
 mod moments;
 mod notebook;
+mod real_time;
 mod recipes;
 mod store;
 mod time;
@@ -28,11 +30,10 @@ use crate::scenario::{District, Line, Release, Scenario};
 use crate::stage::background_sync::BackgroundSync;
 use crate::stage::{Stage, Switchboard};
 use notebook::Windows;
+pub use real_time::fits_real_time;
 
 /// The clock's time between two steps, so that they differ in their timestamps.
 const BETWEEN_STEPS: i64 = 1_000;
-/// The real time that a client gets to come to rest.
-const LONGEST_MOMENT: Duration = Duration::from_secs(30);
 const LONGEST_FIRST_CALL: Duration = Duration::from_secs(15);
 
 /// Why a scenario cannot go on.
@@ -95,10 +96,17 @@ impl Theatre {
 
     /// The last page stays open afterwards, for a screenshot.
     pub async fn play(&mut self, client: &Client, scenario: &Scenario, seed: u64) -> History {
+        if std::mem::take(&mut self.needs_restart) || self.browser.lost_process().is_some() {
+            self.browser.kill().await;
+        }
         let began = Instant::now();
         let election = &client.election;
         let start = election.date().to_datetime(scenario.start.time.0);
         let start = election.time_zone().to_timestamp(start).expect("an election day is within range");
+        let (start, facts) = match client.profile.facts() {
+            facts if client.real_time => (jiff::Timestamp::now(), real_time::with_grace(facts)),
+            facts => (start, facts),
+        };
         let history = History {
             version: FORMAT_VERSION,
             scenario: ScenarioInfo {
@@ -110,14 +118,11 @@ impl Theatre {
                 verifies: scenario.verifies.clone(),
                 repeat: String::new(),
             },
-            client: client.profile.facts(),
+            client: facts,
             started: start.as_millisecond(),
             ..History::default()
         };
 
-        if std::mem::take(&mut self.needs_restart) {
-            self.browser.kill().await;
-        }
         let stage = Arc::new(Stage::new(client, start, seed));
         stage.serve_previous_release(scenario.start.release == Release::Previous);
         self.switchboard.connect(Some(stage.clone()));
@@ -125,13 +130,22 @@ impl Theatre {
         let mut player = Player::new(client, scenario, &stage, &mut self.browser, history, &last_rest);
         let played = tokio::select! {
             played = player.play() => played,
-            () = overdue(&last_rest) => {
-                let (limit, why) = (LONGEST_MOMENT.as_secs(), stage.why_restless());
-                Err(Halt(GapCause::Client, format!("the client did not come to rest within {limit} s: {why}")))
-            }
+            halt = limits::watch(&stage, &last_rest) => Err(halt),
         };
         let origins = player.users.keys().map(|notebook| stage.origin(*notebook)).collect();
-        let mut history = player.finish(played);
+        // Whatever went wrong then is no fault of the client's.
+        let lost = player
+            .browser
+            .lost_process()
+            .map(|process| format!("the {process} ended by itself or was killed"));
+        let mut history =
+            player.finish(played.map_err(|halt| lost.map_or(halt, |it| Halt(GapCause::Browser, it))));
+        if let Some(reason) = self.browser.lack_of_room() {
+            // The client's writes may have failed at any time.
+            history.steps.truncate(1);
+            (history.events, history.snapshots) = (Vec::new(), Vec::new());
+            history.gap = Some(Gap { step: 0, cause: GapCause::Browser, reason });
+        }
 
         self.needs_restart = history.gap.is_some();
         for origin in std::mem::replace(&mut self.used_origins, origins) {
@@ -142,18 +156,13 @@ impl Theatre {
     }
 }
 
-async fn overdue(last_rest: &Cell<Instant>) {
-    while last_rest.get().elapsed() < LONGEST_MOMENT {
-        tokio::time::sleep_until((last_rest.get() + LONGEST_MOMENT).into()).await;
-    }
-}
-
 struct Player<'a> {
     client: &'a Client,
     scenario: &'a Scenario,
     stage: &'a Stage,
     browser: &'a mut Browser,
     recorder: Recorder<'a>,
+    began: Instant,
     last_rest: &'a Cell<Instant>,
     /// The line being played; none in the closing phase.
     line: Option<&'a Line>,
@@ -184,6 +193,7 @@ impl<'a> Player<'a> {
             stage,
             browser,
             recorder: Recorder::new(client, history),
+            began: last_rest.get(),
             last_rest,
             line: scenario.steps.first(),
             district: District::first(&client.election),

@@ -43,12 +43,15 @@ impl Player<'_> {
         if let Some(reason) = self.stage.realms.broken() {
             return Err(Halt(GapCause::Client, reason));
         }
+        if self.client.real_time {
+            self.read_real_clock();
+        }
         self.recorder.observe(self.stage.realms.take_observations());
         self.recorder.note_shown(self.stage.realms.shows());
         self.record_store().await?;
         self.recorder.position.moment += 1;
         self.last_rest.set(std::time::Instant::now());
-        Ok(())
+        self.check_pace()
     }
 
     /// Lets this much time pass, with every timer firing in its turn.
@@ -69,6 +72,10 @@ impl Player<'_> {
             }
             if self.now() >= limit {
                 return Ok(false);
+            }
+            if self.client.real_time {
+                self.sleep_until(self.next_sync_event().map_or(limit, |due| due.min(limit))).await?;
+                continue;
             }
             let next =
                 [self.stage.realms.next_timer(), self.backend_due(), self.next_sync_event(), Some(limit)]

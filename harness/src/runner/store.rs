@@ -79,18 +79,18 @@ impl Player<'_> {
         parse(answer, |error| Halt(GapCause::Profile, format!("{file}: `decode` failed: {error}")))
     }
 
-    async fn dump(&self) -> Result<Vec<DumpedStore>> {
+    async fn dump(&self, command: &str) -> Result<Vec<DumpedStore>> {
         let unreadable = |error| Halt(GapCause::Client, format!("IndexedDB could not be read: {error}"));
         if self.is_store_blocked() {
             return Err(unreadable("one of the client's connections blocks an upgrade or a deletion".into()));
         }
         let page = self.any_page().ok_or_else(|| unreadable("no page is open".into()))?;
-        parse(self.stage.realms.call(page, "dump", ()).await, unreadable)
+        parse(self.stage.realms.call(page, command, ()).await, unreadable)
     }
 
     /// Records how the store differs from what was reported, and says whether it did.
     async fn reconcile(&mut self) -> Result<bool> {
-        let dump = self.dump().await?;
+        let dump = self.dump("dumpWatched").await?;
         let writes = self
             .recorder
             .mirror(self.recorder.position.notebook)
@@ -122,7 +122,7 @@ impl Player<'_> {
     pub(super) async fn snapshot(&mut self, name: &str) -> Result {
         self.begin(Act::Look, "").await?;
         self.provide_page().await?;
-        let mut dump = self.dump().await?;
+        let mut dump = self.dump("dump").await?;
         let store = &self.client.profile.store;
         let (mut encoded, mut wanted) = (Vec::new(), Vec::new());
         for DumpedStore { database, store: name, records } in &mut dump {

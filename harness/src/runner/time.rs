@@ -27,7 +27,7 @@ impl Player<'_> {
         while self.now() < end {
             let next_move = (self.now() / BETWEEN_MOUSE_MOVES + 1) * BETWEEN_MOUSE_MOVES;
             self.pass(end.min(next_move) - self.now()).await?;
-            if user_active && self.now() == next_move {
+            if user_active && self.now() >= next_move {
                 for page in self.stage.realms.of_kind(Kind::Page) {
                     self.tell(page, "moveMouse").await?;
                 }

@@ -13,6 +13,8 @@ pub use render::render;
 pub struct Accepted {
     pub folder: PathBuf,
     pub update: bool,
+    /// In real time no two times are equal, so their order is not compared, and no file is touched.
+    pub real_time: bool,
 }
 
 impl Accepted {
@@ -34,9 +36,16 @@ impl Accepted {
     fn settle(&self, path: &Path, text: &str, content: &str) -> io::Result<Comparison> {
         let pending = path.with_extension("snap.new");
         let accepted = path.exists().then(|| read(path));
+        if self.real_time {
+            return Ok(compare_without_times(path, accepted, text));
+        }
         let same = matches!(&accepted, Some(Ok(accepted)) if accepted.trim_end() == text.trim_end());
-        if (same || self.update) && pending.exists() {
-            std::fs::remove_file(&pending)?;
+        // Another run may remove it at the same moment.
+        if (same || self.update)
+            && let Err(error) = std::fs::remove_file(&pending)
+            && pending.exists()
+        {
+            return Err(error);
         }
         if same {
             return Ok(Comparison::Same);
@@ -54,6 +63,16 @@ impl Accepted {
             }
         })
     }
+}
+
+fn compare_without_times(path: &Path, accepted: Option<Result<String, String>>, text: &str) -> Comparison {
+    let Some(Ok(accepted)) = accepted else { return Comparison::NotCompared };
+    let [accepted, text] =
+        [&accepted, text].map(|it| crate::pattern!(r"\[time \d+\]").replace_all(it, "[time]"));
+    if accepted.trim_end() == text.trim_end() {
+        return Comparison::Same;
+    }
+    Comparison::Differs { file: path.display().to_string(), diff: diff(&accepted, &text) }
 }
 
 /// Characters that a file's name cannot hold everywhere are given by number, so that names stay distinct.

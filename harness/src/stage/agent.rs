@@ -39,9 +39,11 @@ pub struct Agent {
 }
 
 impl Agent {
-    pub fn new(profile: &Profile) -> Self {
+    pub fn new(profile: &Profile, real_time: bool) -> Self {
         let stores: Vec<_> = profile.store.places().map(|place| [&place.database, &place.name]).collect();
-        let settings = json!({ "api": profile.api.own_prefixes(), "stores": stores, "signs": profile.signs(), "realTime": false });
+        let allowed: Vec<_> =
+            profile.allowed_origins().iter().map(|url| url.origin().ascii_serialization()).collect();
+        let settings = json!({ "api": profile.api.own_prefixes(), "stores": stores, "signs": profile.signs(), "realTime": real_time, "allowed": allowed });
         // A script each, so that a syntax error spoils only its own.
         let hooks = profile.hooks.iter().map(|(name, function)| {
             script_element(&format!(

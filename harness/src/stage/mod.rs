@@ -3,6 +3,7 @@
 mod agent;
 pub mod background_sync;
 pub mod observation;
+mod outside;
 pub mod protocol;
 mod realms;
 mod rest;
@@ -11,7 +12,7 @@ mod site;
 mod switchboard;
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 use wls_mock::Mock;
@@ -43,6 +44,10 @@ pub struct Stage {
     site: Arc<Site>,
     first_conditions: Conditions,
     host_prefix: String,
+    allowed_origins: Vec<url::Url>,
+    is_struck: AtomicBool,
+    /// As it was when everything last came to rest.
+    last_activity: Mutex<rest::Activity>,
 }
 
 impl Stage {
@@ -61,10 +66,10 @@ impl Stage {
             realms: realms.clone(),
         });
         let (for_pages, for_urls, for_events) = (site.clone(), site.clone(), realms.clone());
-        let mock = Mock::builder()
+        let builder = if client.real_time { Mock::builder() } else { Mock::builder().manual_clock(start) };
+        let mock = builder
             .election(client.election.clone())
             .seed(seed)
-            .manual_clock(start)
             .session_timeout(SESSION_TIMEOUT)
             .without_control_api()
             .client(site.router())
@@ -82,6 +87,9 @@ impl Stage {
             site,
             first_conditions,
             host_prefix,
+            allowed_origins: client.profile.allowed_origins(),
+            is_struck: false.into(),
+            last_activity: Mutex::default(),
         }
     }
 
@@ -99,6 +107,7 @@ impl Stage {
     }
 
     fn strike(&self) {
+        self.is_struck.store(true, Ordering::Relaxed);
         self.mock.shutdown();
         self.realms.disconnect_all();
     }

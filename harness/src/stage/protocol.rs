@@ -11,6 +11,8 @@ use crate::history::Sign;
 pub const TAG_HEADER: &str = "x-wls-agent-request";
 /// Paths that no outage cuts and no worker sees.
 pub const AGENT_PATH: &str = "/__agent/";
+/// The bytes of all that the agents report in one scenario, dumps of the store included.
+pub const LARGEST_REPORT: usize = 128 << 20;
 
 /// What the harness decides for the whole notebook.
 #[derive(Debug, Clone, Copy, Serialize)]

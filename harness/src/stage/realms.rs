@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::observation::{Observation, Seen};
-use super::protocol::{Conditions, Frame, Identity, Kind, Shows, State};
+use super::protocol::{Conditions, Frame, Identity, Kind, LARGEST_REPORT, Shows, State};
 use crate::history::Realm;
 
 /// Counts the realms of a scenario in the order in which they connected, from 1.
@@ -56,6 +56,7 @@ pub(super) struct Registry {
     /// Where a page belongs that does not know its tab.
     current_tab: u32,
     observations: Vec<Observation>,
+    bytes_received: usize,
     last_id: u64,
     last_call: u64,
 }
@@ -76,6 +77,7 @@ impl Realms {
             conditions,
             current_tab: 1,
             observations: Vec::new(),
+            bytes_received: 0,
             last_id: 0,
             last_call: 0,
         };
@@ -128,6 +130,22 @@ impl Realms {
 
     pub fn broken(&self) -> Option<String> {
         self.lock().broken.clone()
+    }
+
+    /// Ends once the record is `broken`.
+    pub async fn breaks(&self) -> String {
+        let mut changes = self.changes();
+        loop {
+            if let Some(reason) = self.broken() {
+                return reason;
+            }
+            changes.changed().await.ok();
+        }
+    }
+
+    /// For a clock that runs by itself, which no realm needs to be told.
+    pub fn note_time(&self, now: i64) {
+        self.lock().conditions.now = now;
     }
 
     pub fn next_timer(&self) -> Option<i64> {
@@ -216,11 +234,14 @@ impl Realms {
                 }
                 message = socket.recv() => match message {
                     Some(Ok(Message::Text(text))) => {
-                        let frame = serde_json::from_str(&text);
-                        self.lock().receive(id, frame);
+                        self.lock().receive(id, &text);
                         self.changes.send_replace(());
                     }
                     Some(Ok(_)) => {}
+                    Some(Err(error)) if error.to_string().contains("limit exceeded") => {
+                        self.lock().overflow();
+                        break;
+                    }
                     Some(Err(_)) | None => break,
                 },
             }
@@ -305,8 +326,18 @@ impl Registry {
         }
     }
 
-    fn receive(&mut self, id: RealmId, frame: serde_json::Result<Frame>) {
-        let mut frame = match frame {
+    fn overflow(&mut self) {
+        let limit = LARGEST_REPORT >> 20;
+        self.broken =
+            Some(format!("the client's store and traffic exceed the {limit} MB that a scenario can record"));
+    }
+
+    fn receive(&mut self, id: RealmId, text: &str) {
+        self.bytes_received += text.len();
+        if self.bytes_received > LARGEST_REPORT {
+            return self.overflow();
+        }
+        let mut frame: Frame = match serde_json::from_str(text) {
             Ok(frame) => frame,
             Err(error) => {
                 return self.broken = Some(format!("the agent's report could not be read: {error}"));

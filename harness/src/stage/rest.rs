@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use tokio::sync::watch::Receiver;
 use tokio::time::{Instant, timeout_at};
 
 use super::Stage;
@@ -43,6 +44,9 @@ impl Unrest {
     }
 }
 
+/// The mock's and each realm's count of what it has done.
+pub(super) type Activity = (u64, Vec<(RealmId, Option<u64>)>);
+
 impl Stage {
     /// Waits for ever on a client that never rests, so the caller sets a deadline. `has_no_page` asks
     /// the browser whether a tab has finished loading something without an agent.
@@ -60,12 +64,7 @@ impl Stage {
                 }
                 continue;
             };
-            let changed = async {
-                tokio::select! {
-                    _ = agents.changed() => {}
-                    _ = backend.changed() => {}
-                }
-            };
+            let changed = either_changes(&mut agents, &mut backend);
             if timeout_at(Instant::now() + unrest.looked_into_after(), changed).await.is_ok() {
                 continue;
             }
@@ -85,6 +84,14 @@ impl Stage {
         }
     }
 
+    /// Ends once anything has happened since the last rest.
+    pub async fn stirred(&self) {
+        let (mut agents, mut backend) = (self.realms.changes(), self.mock.changes());
+        while self.activity() == *self.last_activity.lock() {
+            either_changes(&mut agents, &mut backend).await;
+        }
+    }
+
     /// For the message when the deadline has passed.
     pub fn why_restless(&self) -> String {
         self.unrest().map_or("a page or the worker does not answer".into(), |unrest| unrest.describe())
@@ -100,12 +107,13 @@ impl Stage {
         self.realms
             .call_all(|realm| realm.state.as_ref().is_some_and(|state| state.withholds), "flush", ())
             .await;
+        *self.last_activity.lock() = before;
         let mut registry = self.realms.lock();
         (registry.port_mail, registry.other_mail) = (0, 0);
         true
     }
 
-    fn activity(&self) -> (u64, Vec<(RealmId, Option<u64>)>) {
+    fn activity(&self) -> Activity {
         let backend = *self.mock.changes().borrow();
         let registry = self.realms.lock();
         (
@@ -179,5 +187,12 @@ impl Stage {
             }
         }
         held
+    }
+}
+
+async fn either_changes(agents: &mut Receiver<()>, backend: &mut Receiver<u64>) {
+    tokio::select! {
+        _ = agents.changed() => {}
+        _ = backend.changed() => {}
     }
 }

@@ -12,10 +12,7 @@ use serde::Deserialize;
 
 use super::Stage;
 use super::background_sync::News;
-use super::protocol::{AGENT_PATH, Identity};
-
-/// A dump of a large store comes as one message.
-const LARGEST_MESSAGE: usize = 1 << 30;
+use super::protocol::{AGENT_PATH, Identity, LARGEST_REPORT};
 
 type Current = State<Arc<Stage>>;
 
@@ -39,7 +36,7 @@ pub fn router(stage: Arc<Stage>) -> Router {
 }
 
 /// The browser would reuse the connection for a request that is meant for the mock.
-async fn once(mut response: Response) -> Response {
+pub(super) async fn once(mut response: Response) -> Response {
     if response.status() != StatusCode::SWITCHING_PROTOCOLS {
         response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
         response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
@@ -53,7 +50,7 @@ async fn socket(
     upgrade: WebSocketUpgrade,
 ) -> Response {
     let upgrade =
-        upgrade.max_message_size(LARGEST_MESSAGE).max_frame_size(LARGEST_MESSAGE).read_buffer_size(16 << 10);
+        upgrade.max_message_size(LARGEST_REPORT).max_frame_size(LARGEST_REPORT).read_buffer_size(16 << 10);
     upgrade.on_upgrade(async move |socket| stage.realms.attend(identity, socket).await)
 }
 

@@ -1,10 +1,11 @@
 //! The browser's proxy. It hands each connection to the running scenario's mock or to the agent's
-//! routes, and drops every other, so that the browser reaches nothing else.
+//! routes, and drops every other unless the profile allows its origin.
 
 use std::io;
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
+use axum::Router;
 use hyper_util::rt::TokioIo;
 use hyper_util::service::TowerToHyperService;
 use parking_lot::Mutex;
@@ -72,12 +73,19 @@ async fn put_through(mut stream: TcpStream, current: Current) -> io::Result<()> 
     let Some(stage) = current.lock().clone() else { return Ok(()) };
     let tunnelled = method == "CONNECT";
     let (host, path) = if tunnelled {
-        (target.strip_suffix(":80").unwrap_or_default(), "")
+        (target.strip_suffix(":80").unwrap_or(&target), "")
     } else {
         let rest = target.strip_prefix("http://").unwrap_or_default();
         rest.split_at(rest.find('/').unwrap_or_default())
     };
     if !stage.owns(host) {
+        let Some(origin) = stage.allowed_origin(host) else { return Ok(()) };
+        if tunnelled {
+            open_tunnel(&mut stream).await?;
+            stage.tunnel(&mut stream, &target).await?;
+        } else if let Some(router) = super::outside::router(origin) {
+            serve(stream, router).await;
+        }
         return Ok(());
     }
     let for_agent = if tunnelled {
@@ -87,14 +95,20 @@ async fn put_through(mut stream: TcpStream, current: Current) -> io::Result<()> 
         path.starts_with(AGENT_PATH)
     };
     if for_agent {
-        let routes = TowerToHyperService::new(super::routes::router(stage));
-        let connection =
-            hyper::server::conn::http1::Builder::new().serve_connection(TokioIo::new(stream), routes);
-        connection.with_upgrades().await.ok();
+        serve(stream, super::routes::router(stage)).await;
     } else {
         stage.mock.serve(stream).await;
     }
     Ok(())
+}
+
+async fn serve(stream: TcpStream, router: Router) {
+    let builder = hyper::server::conn::http1::Builder::new();
+    builder
+        .serve_connection(TokioIo::new(stream), TowerToHyperService::new(router))
+        .with_upgrades()
+        .await
+        .ok();
 }
 
 /// The method and the start of the target, left unread for whoever serves the request.

@@ -56,7 +56,11 @@ impl Desk {
 
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_wls-harness"));
-        command.args(args).current_dir(self.0.path()).env_remove("WLS_CLIENT").env("TMPDIR", self.path("tmp"));
+        command
+            .args(args)
+            .current_dir(self.0.path())
+            .env_remove("WLS_CLIENT")
+            .env("TMPDIR", self.path("tmp"));
         command
     }
 
@@ -84,7 +88,10 @@ pub struct Ran {
 
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
-        Self { code: output.status.code(), text: String::from_utf8([output.stdout, output.stderr].concat()).unwrap() }
+        Self {
+            code: output.status.code(),
+            text: String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+        }
     }
 }
 
