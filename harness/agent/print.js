@@ -32,6 +32,7 @@ function printed(page) {
   const sheets = [...page.styleSheets].filter(({ media }) => matchMedia(media.mediaText).matches);
   style.textContent = sheets.flatMap((sheet) => [...sheet.cssRules].map((rule) => rule.cssText)).join("\n");
   copy.querySelector("head")?.append(style);
+  // biome-ignore lint/performance/useDomNodeTextContent: only the text that reaches the paper counts
   const result = { text: page.body?.innerText ?? "", html: copy.outerHTML };
   for (const { list, before } of lists) list.mediaText = before;
   return result;

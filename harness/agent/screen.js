@@ -84,4 +84,5 @@ stateParts.push((probed) => {
 
 /** @param {import("./settings.js").Selector} selector */
 commands.visible = (selector) => locate(selector) !== undefined;
+// biome-ignore lint/performance/useDomNodeTextContent: only the text that a user sees counts
 commands.text = () => squeeze(document.body?.innerText ?? "");

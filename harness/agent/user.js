@@ -57,7 +57,12 @@ function moveMouse() {
     document.body?.dispatchEvent(new PointerEvent(type, BUBBLING));
 }
 
-commands.moveMouse = moveMouse;
+/** Clients differ in which input they count as a sign of life, so the user also taps a key that does nothing. */
+commands.moveMouse = () => {
+  moveMouse();
+  for (const type of ["keydown", "keyup"])
+    document.body?.dispatchEvent(new KeyboardEvent(type, { ...BUBBLING, key: "Shift" }));
+};
 
 /** @param {string} address A hash or a path, followed within the application if it has a router. */
 commands.goto = (address) => {

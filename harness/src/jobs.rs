@@ -1,16 +1,11 @@
 //! Plays scenarios side by side, each job in a browser of its own.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use tokio::sync::watch;
 
 use crate::browser::{self, Programs};
 use crate::runner::Theatre;
-
-/// A client that hangs cannot be photographed.
-const LONGEST_SCREENSHOT: Duration = Duration::from_secs(5);
 
 /// Ends all jobs at once.
 #[derive(Clone)]
@@ -105,10 +100,4 @@ pub fn for_each<T: Sync>(
             .into_iter()
             .try_for_each(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
-}
-
-/// The current tab as a base64 PNG.
-pub async fn screenshot(theatre: &Theatre) -> Option<String> {
-    let png = tokio::time::timeout(LONGEST_SCREENSHOT, theatre.browser.screenshot()).await.ok()?.ok()?;
-    Some(BASE64_STANDARD.encode(png))
 }

@@ -16,7 +16,7 @@ use crate::client::{Client, digest};
 use crate::history::{FORMAT_VERSION, GapCause, RunInfo};
 use crate::jobs::{self, Stop};
 use crate::report::{self, Folder, ScenarioResult, Summary, terminal};
-use crate::runner::{Theatre, fits_real_time};
+use crate::runner::{Theatre, fits_real_time, photograph};
 use crate::scenario::{self, Scenario};
 use crate::snapshot::Accepted;
 
@@ -165,9 +165,11 @@ impl Run<'_> {
             .map_or(Ok(()), |accepted| accepted.compare(&mut history))
             .map_err(|error| error.to_string());
         let result = ScenarioResult::judge(&history, &self.info);
-        if result.verdict != Verdict::Passed {
-            history.screenshot = jobs::screenshot(theatre).await;
-        }
+        history.screenshot = match history.screenshot.take() {
+            _ if result.verdict == Verdict::Passed => None,
+            None => photograph(&theatre.browser).await,
+            taken => taken,
+        };
         if let Err(trouble) = compared.and(self.folder.save(&history).map_err(|error| error.to_string())) {
             self.trouble.lock().get_or_insert(trouble);
             self.stop.raise();

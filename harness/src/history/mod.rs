@@ -31,7 +31,7 @@ pub struct History {
     /// Why the record stops before the end of the closing phase, if it does.
     pub gap: Option<Gap>,
     pub snapshots: Vec<Snapshot>,
-    /// The current tab as a base64 PNG, taken at the end of a scenario that did not pass.
+    /// The current tab as a base64 PNG, kept for a scenario that did not pass.
     pub screenshot: Option<String>,
     /// Real time taken, in milliseconds.
     pub took: u64,

@@ -342,13 +342,13 @@ fn unmet_steps(history: &History) -> Vec<Problem> {
     });
     let snapshots = history.snapshots.iter().filter_map(|snapshot| match &snapshot.comparison {
         Comparison::Differs { file, diff } => Some(Problem {
-            wanted: Some(format!("the store as in {file}")),
+            wanted: Some(format!("the store as in {}", file.trim_end_matches(".new"))),
             diff: Some(diff.clone()),
             ..Problem::new(
                 SNAPSHOT,
                 Verdict::Failed,
                 Place::of(history, snapshot.step),
-                "it differs; if that is intended, accept it with --update-snapshots",
+                format!("the store as in {file}; if that is intended, accept it with --update-snapshots"),
             )
         }),
         _ => None,

@@ -91,6 +91,7 @@ impl Player<'_> {
             && self.open_page().is_some()
             && self.client.profile.action("logout").is_some()
         {
+            self.photograph().await;
             self.logout(true).await?;
         }
         Ok(())

@@ -26,10 +26,14 @@ impl Player<'_> {
         self.expect_of_store(expect)?;
         self.expect_of_backend(expect)?;
         self.expect_of_page(expect).await?;
+        if self.has_failed_expectation {
+            self.photograph().await;
+        }
         self.record_store().await
     }
 
     fn note(&mut self, met: bool, expected: String, seen: String) {
+        self.has_failed_expectation |= !met;
         self.recorder.note(What::Expectation { met, expected, seen });
     }
 

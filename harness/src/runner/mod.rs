@@ -7,6 +7,7 @@ mod limits;
 mod line;
 mod moments;
 mod notebook;
+mod photograph;
 mod real_time;
 mod recipes;
 mod store;
@@ -30,6 +31,7 @@ use crate::scenario::{District, Line, Release, Scenario};
 use crate::stage::background_sync::BackgroundSync;
 use crate::stage::{Stage, Switchboard};
 use notebook::Windows;
+pub use photograph::photograph;
 pub use real_time::fits_real_time;
 
 /// The clock's time between two steps, so that they differ in their timestamps.
@@ -176,6 +178,7 @@ struct Player<'a> {
     faults: Vec<(String, RuleId)>,
     /// Counts the values made up, so that each differs.
     serial: u64,
+    has_failed_expectation: bool,
 }
 
 impl<'a> Player<'a> {
@@ -203,6 +206,7 @@ impl<'a> Player<'a> {
             network: "online".into(),
             faults: Vec::new(),
             serial: 0,
+            has_failed_expectation: false,
         }
     }
 

@@ -20,7 +20,7 @@ pub fn render(mut dump: Vec<DumpedStore>, started: i64, scrub: impl Fn(&mut Valu
     for value in values(&mut dump) {
         unpack(value);
         scrub(value);
-        for_each_time(value, started, &mut |time, _| drop(times.insert(time)));
+        for_each_time(value, started, &mut |time, _| times.extend([time]));
     }
     let ranks: BTreeMap<_, _> = times.into_iter().zip(1..).collect();
     for value in values(&mut dump) {

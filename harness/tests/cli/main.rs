@@ -1,4 +1,9 @@
 //! The programs as their users meet them, with real browsers.
 
+mod agent;
+mod leftovers;
 mod mock_in_browser;
+mod setup;
+mod snapshots;
 mod support;
+mod verdicts;
