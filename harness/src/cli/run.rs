@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
+use rand::{SeedableRng, rngs::ChaCha8Rng, seq::SliceRandom};
 use wls_mock::suggest;
 
 use super::inputs::{ClientArgs, with_scratch};
@@ -42,6 +43,9 @@ pub struct Args {
     /// Run each scenario this often
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
     repeat: u16,
+    /// Run the scenarios in an order drawn from this number, and not the longest first
+    #[arg(long, value_name = "N")]
+    shuffle: Option<u64>,
     /// Decides the faults that depend on chance
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -97,7 +101,10 @@ fn run_on(client: &Client, args: &Args, stop: &Stop) -> Exit {
     let folder = Folder::begin(&args.report_dir, &info)?;
     let programs = programs?;
 
-    planned.sort_by_key(|scenario| std::cmp::Reverse(scenario.effort()));
+    match args.shuffle {
+        Some(seed) => planned.shuffle(&mut ChaCha8Rng::seed_from_u64(seed)),
+        None => planned.sort_by_key(|scenario| std::cmp::Reverse(scenario.effort())),
+    }
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {elapsed} {wide_msg}")?;
     let run = Run {
         args,

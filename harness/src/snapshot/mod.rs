@@ -76,7 +76,7 @@ fn compare_without_times(path: &Path, accepted: Option<Result<String, String>>, 
 }
 
 /// Characters that a file's name cannot hold everywhere are given by number, so that names stay distinct.
-fn file_name(scenario: &str, snapshot: &str) -> String {
+pub fn file_name(scenario: &str, snapshot: &str) -> String {
     let spelt = scenario.chars().map(|character| match character {
         '/' => "__".into(),
         '[' => "@".into(),
