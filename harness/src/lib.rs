@@ -6,6 +6,7 @@ pub mod checks;
 pub mod cli;
 pub mod client;
 pub mod history;
+pub mod import;
 pub mod jobs;
 pub mod patch;
 pub mod profile;

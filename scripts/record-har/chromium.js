@@ -40,7 +40,8 @@ export async function launch(profile) {
   output.setEncoding("utf8").on("data", (text) => {
     const messages = (unread + text).split("\0");
     unread = messages.pop() ?? "";
-    for (const message of messages.map((json) => JSON.parse(json))) output.emit(`reply ${message.id}`, message);
+    for (const message of messages.map((json) => JSON.parse(json)))
+      output.emit(`reply ${message.id}`, message);
   });
 
   let lastId = 0;

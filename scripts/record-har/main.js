@@ -34,7 +34,8 @@ async function control(method, path, body) {
 }
 
 /** @type {(resource: string, effect: unknown) => Promise<string>} */
-const failOnce = (resource, effect) => control("POST", "faults", { resource, method: "POST", times: 1, effect });
+const failOnce = (resource, effect) =>
+  control("POST", "faults", { resource, method: "POST", times: 1, effect });
 
 /** @param {string} selector */
 const shows = (selector) =>

@@ -2,6 +2,7 @@
 
 mod check;
 mod doctor;
+mod import;
 mod inputs;
 mod list;
 mod output;
@@ -43,6 +44,8 @@ struct Cli {
 enum Command {
     /// Run scenarios against a client in a real browser, and judge it
     Run(Box<run::Args>),
+    /// Turn a recorded day into a scenario
+    Import(import::Args),
     /// Validate scenarios and profiles without a browser
     Check(check::Args),
     /// Show each requirement with the scenarios that verify it
@@ -78,6 +81,7 @@ pub fn main() -> ExitCode {
 fn dispatch(command: Command) -> Exit {
     match command {
         Command::Run(args) => return run::run(*args),
+        Command::Import(args) => return import::run(args),
         Command::Check(args) => return check::run(args),
         Command::List(args) => return list::run(args),
         Command::Report(args) => return report::run(args),

@@ -1,6 +1,7 @@
 //! Writes to the terminal.
 
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
 use crate::report::{Folder, Options, Summary, terminal};
 
@@ -17,6 +18,21 @@ pub fn print_summary(summary: &Summary, folder: &Folder, options: &Options) {
     let changes = options.baseline.as_ref().map(|baseline| terminal::changes(summary, baseline, colour()));
     let text = changes.unwrap_or_default() + &terminal::summary(summary, colour());
     print(&format!("{text}\nReport: {}", folder.html().display()));
+}
+
+/// Writes a file whole or not at all, and never over another.
+pub fn write_new(path: &Path, content: &[u8]) -> Result<(), String> {
+    let write = || {
+        let mut file = tempfile::NamedTempFile::new_in(std::path::absolute(path)?.with_file_name(""))?;
+        file.write_all(content)?;
+        file.persist_noclobber(path).map(drop).map_err(io::Error::from)
+    };
+    write().map_err(|error| match error.kind() {
+        io::ErrorKind::AlreadyExists => {
+            format!("{} exists already; remove it, or name another", path.display())
+        }
+        kind => format!("{} cannot be written: {kind}", path.display()),
+    })
 }
 
 /// One word for a POSIX shell.

@@ -43,8 +43,7 @@ impl Draft {
     }
 
     pub fn push_login(&mut self, user: &str) {
-        let is_plain = crate::pattern!(r"^(uwb|bwb)[\w-]*$").is_match(user);
-        self.push(format!("login: {}", if is_plain { user.to_owned() } else { quoted(user) }));
+        self.push(login_step(user));
     }
 
     /// A step that takes a length of time, such as `wait`, unless that is none.
@@ -133,6 +132,11 @@ impl Item {
     pub fn by_request(&self, step: &str, wait: bool) -> String {
         format!("{step}: {{ {}, level: request{} }}", self.fields(), if wait { "" } else { ", wait: false" })
     }
+}
+
+pub fn login_step(user: &str) -> String {
+    let is_plain = crate::pattern!(r"^(uwb|bwb)[\w-]*$").is_match(user);
+    format!("login: {}", if is_plain { user.to_owned() } else { quoted(user) })
 }
 
 /// A `send` or `print` step.

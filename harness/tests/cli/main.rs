@@ -1,6 +1,7 @@
 //! The programs as their users meet them, with real browsers.
 
 mod agent;
+mod import;
 mod leftovers;
 mod mock_in_browser;
 mod setup;

@@ -39,7 +39,7 @@ impl fmt::Display for Hours {
 }
 
 impl Hours {
-    fn contain(self, time: Time) -> bool {
+    pub fn contain(self, time: Time) -> bool {
         if self.from < self.until {
             (self.from..self.until).contains(&time)
         } else {
