@@ -1,11 +1,12 @@
 //! How Chromium, Chrome and Edge and their drivers are started, and what they do only over DevTools.
 
 use std::io;
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 
 use fantoccini::Client;
 use serde_json::{Value, json};
+use tokio::net::TcpSocket;
 
 use super::guard::{Guarded, Scratch};
 use super::{Brand, Error, vendor_command};
@@ -79,15 +80,15 @@ pub fn debugging_port(line: &str) -> Option<u16> {
     url::Url::parse(line.strip_prefix("DevTools listening on ")?.trim()).ok()?.port()
 }
 
-/// The driver picks a port that is free for IPv6, and gives up if that one is taken for IPv4.
+/// Left to itself, the driver picks a port that is free for IPv6, and gives up if that one is taken for IPv4.
 pub async fn spawn_driver(scratch: &Scratch, driver: &Path) -> io::Result<(Guarded, u16)> {
-    let mut attempts = 0..5;
-    loop {
-        match scratch.spawn(driver, &["--port=0".into()], driver_port).await {
-            Err(error) if error.to_string().contains("port not available") && attempts.next().is_some() => {}
-            outcome => return outcome,
-        }
-    }
+    let socket = TcpSocket::new_v4()?;
+    socket.set_reuseaddr(true)?;
+    socket.bind((Ipv4Addr::LOCALHOST, 0).into())?;
+    let port = socket.local_addr()?.port();
+    // Only Linux lets the driver bind a port that we still hold.
+    let _reserved = cfg!(target_os = "linux").then_some(socket);
+    scratch.spawn(driver, &[format!("--port={port}")], driver_port).await
 }
 
 fn driver_port(line: &str) -> Option<u16> {

@@ -98,7 +98,7 @@ impl Theatre {
 
     /// The last page stays open afterwards, for a screenshot.
     pub async fn play(&mut self, client: &Client, scenario: &Scenario, seed: u64) -> History {
-        if std::mem::take(&mut self.needs_restart) || self.browser.lost_process().is_some() {
+        if std::mem::take(&mut self.needs_restart) {
             self.browser.kill().await;
         }
         let began = Instant::now();
@@ -135,26 +135,33 @@ impl Theatre {
             halt = limits::watch(&stage, &last_rest) => Err(halt),
         };
         let origins = player.users.keys().map(|notebook| stage.origin(*notebook)).collect();
-        // Whatever went wrong then is no fault of the client's.
-        let lost = player
-            .browser
-            .lost_process()
-            .map(|process| format!("the {process} ended by itself or was killed"));
-        let mut history =
-            player.finish(played.map_err(|halt| lost.map_or(halt, |it| Halt(GapCause::Browser, it))));
+        let mut history = player.finish(played);
+        self.look_after_browser(&mut history, origins).await;
+        self.needs_restart = history.gap.is_some();
+        history.took = began.elapsed().as_millis() as u64;
+        history
+    }
+
+    /// Frees the origins of the scenario before, and notes a breakdown, which is no fault of the client's.
+    async fn look_after_browser(&mut self, history: &mut History, origins: Vec<String>) {
+        let last_step = history.steps.len().saturating_sub(1);
+        let breakdown = |step, reason| Some(Gap { step, cause: GapCause::Browser, reason });
+        for origin in std::mem::replace(&mut self.used_origins, origins) {
+            if history.gap.is_none()
+                && let Err(error) = self.browser.forget(&origin).await
+            {
+                history.gap = breakdown(last_step, error.to_string());
+            }
+        }
+        if let Some(process) = self.browser.lost_process() {
+            history.gap = breakdown(last_step, format!("the {process} ended by itself or was killed"));
+        }
         if let Some(reason) = self.browser.lack_of_room() {
             // The client's writes may have failed at any time.
             history.steps.truncate(1);
             (history.events, history.snapshots) = (Vec::new(), Vec::new());
-            history.gap = Some(Gap { step: 0, cause: GapCause::Browser, reason });
+            history.gap = breakdown(0, reason);
         }
-
-        self.needs_restart = history.gap.is_some();
-        for origin in std::mem::replace(&mut self.used_origins, origins) {
-            self.needs_restart = self.needs_restart || self.browser.forget(&origin).await.is_err();
-        }
-        history.took = began.elapsed().as_millis() as u64;
-        history
     }
 }
 

@@ -191,6 +191,10 @@ impl Realms {
         self.lock().observations.push(observation);
     }
 
+    pub fn count_observations(&self) -> usize {
+        self.lock().observations.len()
+    }
+
     pub fn take_observations(&self) -> Vec<Observation> {
         std::mem::take(&mut self.lock().observations)
     }

@@ -45,7 +45,7 @@ impl Unrest {
 }
 
 /// The mock's and each realm's count of what it has done.
-pub(super) type Activity = (u64, Vec<(RealmId, Option<u64>)>);
+pub type Activity = (u64, Vec<(RealmId, Option<u64>)>);
 
 impl Stage {
     /// Waits for ever on a client that never rests, so the caller sets a deadline. `has_no_page` asks
@@ -113,7 +113,7 @@ impl Stage {
         true
     }
 
-    fn activity(&self) -> Activity {
+    pub fn activity(&self) -> Activity {
         let backend = *self.mock.changes().borrow();
         let registry = self.realms.lock();
         (
@@ -152,6 +152,8 @@ impl Stage {
             }
             for wait in state.waits.iter().filter(|wait| !held.contains(*wait)) {
                 if wait != "navigation" {
+                    let is_tag = wait.starts_with(|first: char| first.is_ascii_digit());
+                    let wait = if is_tag { "a request" } else { wait };
                     return Some(Unrest::Work(format!("{who} is waiting ({wait})")));
                 }
                 reasons.push(Unrest::Leaving(*id));

@@ -1,10 +1,12 @@
 //! The programs as their users meet them, with real browsers.
 
 mod agent;
+mod browsers;
 mod import;
 mod leftovers;
 mod mock_in_browser;
 mod setup;
 mod snapshots;
 mod support;
+mod survival;
 mod verdicts;
