@@ -1,4 +1,4 @@
-// Builds the two fixture clients that need it, each into its own dist/.
+// Builds the fixture clients that need it, each into its own dist/.
 
 import { hash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
@@ -9,12 +9,13 @@ import { build } from "vite";
 const CLIENTS = [
   { name: "model", entry: "src/worker/wahl-worker.js", worker: "wahl-worker.js" },
   { name: "workbox", entry: "src/sw.js", worker: "sw.js" },
+  { name: "plain", entry: "src/worker.js", worker: "worker.js", base: "/wls/" },
 ];
 
-for (const { name, entry, worker } of CLIENTS) {
+for (const { name, entry, worker, base } of CLIENTS) {
   const root = fileURLToPath(new URL(`../fixtures/clients/${name}`, import.meta.url));
   const dist = join(root, "dist");
-  await build({ root, logLevel: "warn", build: { assetsDir: "" } });
+  await build({ root, base, logLevel: "warn", build: { assetsDir: "" } });
 
   // The list that Workbox's own build tools would put in the worker.
   const manifest = readdirSync(dist).map((url) => ({

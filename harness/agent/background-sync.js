@@ -12,9 +12,11 @@ export const SYNC_MESSAGE = "wls-agent-sync";
  * @returns {Promise<string[]>} The tags that are registered afterwards.
  */
 const tellOfSync = (query) =>
-  until(busy("Background Sync"), async () =>
-    (await nativeFetch(`${AGENT_PATH}sync?${new URLSearchParams(query)}`)).json(),
-  );
+  until(busy("Background Sync"), async () => {
+    // Without cookies it has connections of its own, so the client's hanging requests cannot hold it up.
+    const answer = await nativeFetch(`${AGENT_PATH}sync?${new URLSearchParams(query)}`, { credentials: "omit" });
+    return answer.json();
+  });
 
 if (!settings.realTime) {
   wrap(prototypeOf("SyncManager"), "register", async (_original, _self, [tag]) => {

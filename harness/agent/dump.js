@@ -50,6 +50,6 @@ async function dumpStores(isWanted, withCaches) {
   return encodeWhole(withCaches ? [...stores, await dumpCaches()] : stores);
 }
 
-/** @param {boolean | null} everything Also the caches of a client whose profile does not name them. */
-commands.dump = (everything) => dumpStores(() => true, watchesCaches || Boolean(everything));
+/** @param {boolean} allCaches Also those of a client whose profile does not name them. */
+commands.dump = (allCaches) => dumpStores(() => true, watchesCaches || Boolean(allCaches));
 commands.dumpWatched = () => dumpStores(isWatched, watchesCaches);

@@ -1,6 +1,6 @@
 // The agent's entry in a page.
 
-import { busy, stages, stir, until, waitFor } from "./activity.js";
+import { stages, stir, until, waitFor } from "./activity.js";
 import { commands, connect, report } from "./channel.js";
 import { assumeConditions } from "./conditions.js";
 import { nativeFetch, nextTask } from "./natives.js";
@@ -8,6 +8,7 @@ import { closePopups } from "./print.js";
 import { AGENT_PATH, conditions, settings } from "./settings.js";
 import { encodeWhole, revive } from "./values.js";
 import "./dump.js";
+import "./outline.js";
 import "./registration.js";
 import "./user.js";
 import "./xhr.js";
@@ -80,8 +81,7 @@ commands.script = ({ name, values }) => {
 commands.scriptOutcome = () => scriptOutcome;
 
 commands.announceLine = () => dispatchEvent(new Event(conditions.online ? "online" : "offline"));
-commands.renewSession = () =>
-  until(busy("session"), async () => (await nativeFetch(`${AGENT_PATH}session`)).ok);
+commands.renewSession = () => void until(waitFor("session"), () => nativeFetch(`${AGENT_PATH}session`));
 
 /** @param {string} name Survives navigation, so that the next page says which tab it is in. */
 commands.name = (name) => {

@@ -67,6 +67,24 @@ export function emitAsked({ url, headers, ...rest }) {
 /** @type {WeakSet<object>} */
 export const madeByHarness = new WeakSet();
 
+/** @type {Set<Request>} */
+const openReads = new Set();
+
+/**
+ * Chromium's cache makes a read wait for an open one of the same URL, for 20 s of real time.
+ * @param {(request: Request) => Promise<Response>} send
+ * @param {Request} request
+ */
+function sendUnhindered(send, request) {
+  if (request.method !== "GET") return send(request);
+  const isSecond = [...openReads].some(({ url }) => url === request.url);
+  openReads.add(request);
+  return until(
+    () => openReads.delete(request),
+    () => send(isSecond ? new Request(request, { cache: "no-store" }) : request),
+  );
+}
+
 wrap(globalThis, "fetch", async (original, _self, [input, init]) => {
   const given = new Request(input, init);
   // The agent has changed the files that a digest vouches for.
@@ -78,7 +96,7 @@ wrap(globalThis, "fetch", async (original, _self, [input, init]) => {
   const tag = newTag();
   if (url.origin === location.origin) request.headers.set(TAG_HEADER, tag);
   const end = waitFor(request.headers.get(TAG_HEADER) === tag ? tag : UNTAGGED);
-  if (!isRecorded(url)) return until(end, () => original(request));
+  if (!isRecorded(url)) return until(end, () => sendUnhindered(original, request));
 
   const { method, headers } = request;
   const asked = emitAsked({ tag, parent, method, url, headers, harness: madeByHarness.has(init) });
@@ -87,7 +105,7 @@ wrap(globalThis, "fetch", async (original, _self, [input, init]) => {
     completeBody(asked, busy("request body"), readRequestBytes.call(request.clone()));
   try {
     /** @type {Response} */
-    const response = await original(request);
+    const response = await sendUnhindered(original, request);
     const { status, redirected } = response;
     const contentType = response.headers.get("content-type");
     const answered = emit({ type: "answered", tag, status, redirected, contentType });

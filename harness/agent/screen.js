@@ -1,15 +1,53 @@
 // What the user can see.
 
 import { commands, stateParts } from "./channel.js";
+import { wrap } from "./natives.js";
 import { settings } from "./settings.js";
 
 /** @param {string} text */
-const squeeze = (text) => text.replace(/\s+/g, " ").trim();
+export const squeeze = (text) => text.replace(/\s+/g, " ").trim();
 
-/** @param {Element} element */
+/** @type {WeakRef<ShadowRoot>[]} */
+const shadowRoots = [];
+
+wrap(Element.prototype, "attachShadow", (original, _self, args) => {
+  const root = original(...args);
+  shadowRoots.push(new WeakRef(root));
+  return root;
+});
+
+/**
+ * @param {Element} element
+ * @returns {boolean}
+ */
 function isVisible(element) {
   const { width, height } = element.getBoundingClientRect();
-  return width > 0 && height > 0 && element.checkVisibility({ visibilityProperty: true });
+  if (width > 0 && height > 0) {
+    // Controls are often made transparent and laid over a picture of themselves.
+    const opacityProperty = !element.matches("input, select, textarea, button");
+    return element.checkVisibility({ visibilityProperty: true, opacityProperty });
+  }
+  // A container has no box of its own if all in it floats or is positioned.
+  const { display, overflow } = getComputedStyle(element);
+  const content = [...element.children, ...(element.shadowRoot?.children ?? [])];
+  return display !== "none" && overflow === "visible" && content.some(isVisible);
+}
+
+/**
+ * Those of the document, then those of each web component.
+ * @param {string} css
+ */
+export function visibleMatches(css) {
+  const roots = [document, ...shadowRoots.flatMap((root) => root.deref() ?? [])];
+  return /** @type {HTMLElement[]} */ (
+    roots.flatMap((root) => [...root.querySelectorAll(css)]).filter(isVisible)
+  );
+}
+
+/** @param {Element} element */
+export function textOf(element) {
+  const isButton = element instanceof HTMLInputElement && ["button", "submit"].includes(element.type);
+  return squeeze(isButton ? element.value : (element.textContent ?? ""));
 }
 
 /**
@@ -17,9 +55,8 @@ function isVisible(element) {
  * @param {import("./settings.js").Selector} selector
  */
 export function locate({ css, text }) {
-  const matches = /** @type {HTMLElement[]} */ ([...document.querySelectorAll(css)].filter(isVisible));
+  const matches = visibleMatches(css);
   if (!text) return matches.at(0);
-  const textOf = (/** @type {HTMLElement} */ element) => squeeze(element.textContent ?? "");
   const holding = matches.filter((element) => textOf(element).includes(squeeze(text)));
   const innermost = holding.filter(
     (outer) => !holding.some((inner) => inner !== outer && outer.contains(inner)),
@@ -35,7 +72,7 @@ export function coverOf(element) {
   const { left, right, top, bottom } = element.getBoundingClientRect();
   const x = (Math.max(left, 0) + Math.min(right, innerWidth)) / 2;
   const y = (Math.max(top, 0) + Math.min(bottom, innerHeight)) / 2;
-  const hit = document.elementFromPoint(x, y);
+  const hit = /** @type {Document | ShadowRoot} */ (element.getRootNode()).elementFromPoint(x, y);
   return hit && !element.contains(hit) && !hit.contains(element) ? hit : undefined;
 }
 

@@ -1,6 +1,7 @@
 // What the user does. Events are dispatched here, as a WebDriver click takes some fifty times as long.
 
 import { commands } from "./channel.js";
+import { wrap } from "./natives.js";
 import { madeByHarness } from "./requests.js";
 import { coverOf, finishAnimations, locate } from "./screen.js";
 
@@ -64,15 +65,28 @@ commands.moveMouse = () => {
     document.body?.dispatchEvent(new KeyboardEvent(type, { ...BUBBLING, key: "Shift" }));
 };
 
+let followsHistory = false;
+
+wrap(window, "addEventListener", (original, _self, args) => {
+  followsHistory ||= args[0] === "popstate";
+  return original(...args);
+});
+wrap(Reflect.get(window, "navigation"), "addEventListener", (original, _self, args) => {
+  followsHistory = true;
+  return original(...args);
+});
+
 /** @param {string} address A hash or a path, followed within the application if it has a router. */
 commands.goto = (address) => {
   const url = new URL(address, location.href);
   if (url.origin !== location.origin) throw new Error("it leads out of the application");
   const oldURL = location.href;
+  const isSamePage = url.pathname + url.search === location.pathname + location.search;
+  if (!isSamePage && !followsHistory && !onpopstate) return location.assign(url);
   history.pushState(null, "", url);
   // The browser would fire these in a later task, which nothing could wait for.
   dispatchEvent(new PopStateEvent("popstate", { state: null }));
-  if (address.startsWith("#")) dispatchEvent(new HashChangeEvent("hashchange", { oldURL, newURL: url.href }));
+  if (isSamePage) dispatchEvent(new HashChangeEvent("hashchange", { oldURL, newURL: url.href }));
 };
 
 /** @param {{method: string, url: string, headers: Record<string, string>, body: string | null}} request */

@@ -50,7 +50,7 @@ function emitXhrAnswer(xhr, tag, url) {
   const redirected = new URL(xhr.responseURL || url).pathname !== url.pathname;
   const answered = emit({ type: "answered", tag, status: xhr.status, redirected, contentType });
   const body = xhr.response;
-  if (typeof body === "string") answered.body = textBody(body);
+  if (typeof body === "string") Object.assign(answered, { body: textBody(body), asText: true });
   else if (xhr.responseType === "json") answered.body = textBody(body === null ? "" : JSON.stringify(body));
   else if (xhr.responseType === "document") answered.body = textBody(body?.documentElement.outerHTML ?? "");
   else completeBody(answered, busy("body"), new Response(body).arrayBuffer());

@@ -7,6 +7,7 @@ pub mod cli;
 pub mod client;
 pub mod history;
 pub mod import;
+mod init;
 pub mod jobs;
 pub mod patch;
 pub mod profile;

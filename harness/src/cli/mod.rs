@@ -3,6 +3,7 @@
 mod check;
 mod doctor;
 mod import;
+mod init;
 mod inputs;
 mod list;
 mod output;
@@ -23,7 +24,8 @@ const NO_VERDICT: u8 = 3;
 const EXAMPLES: &str = "\
 Examples:
   wls-harness run                              the built-in suite on the built-in reference client
-  wls-harness run --client app/profile.yaml    the same suite on your client
+  wls-harness init app/dist                    write profile.yaml for your client
+  wls-harness run --client profile.yaml        the same suite on your client
   wls-harness run --only sync                  only what verifies sync.*
   wls-harness run my-day.yaml --headed         one scenario file, in a visible browser
 
@@ -46,6 +48,8 @@ enum Command {
     Run(Box<run::Args>),
     /// Turn a recorded day into a scenario
     Import(import::Args),
+    /// Try a client out, and write its profile
+    Init(Box<init::Args>),
     /// Validate scenarios and profiles without a browser
     Check(check::Args),
     /// Show each requirement with the scenarios that verify it
@@ -82,6 +86,7 @@ fn dispatch(command: Command) -> Exit {
     match command {
         Command::Run(args) => return run::run(*args),
         Command::Import(args) => return import::run(args),
+        Command::Init(args) => return init::run(*args),
         Command::Check(args) => return check::run(args),
         Command::List(args) => return list::run(args),
         Command::Report(args) => return report::run(args),

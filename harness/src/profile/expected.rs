@@ -13,6 +13,7 @@ use crate::history::Expected;
 #[serde(deny_unknown_fields)]
 pub struct Shortfall {
     /// A scenario's name, such as `sync/next-day`, or one of its cases, such as `sync/failure[first-500]`.
+    /// A `*` at the end stands for any rest.
     scenario: Option<String>,
     /// In place of `scenario`, several.
     #[serde(default)]

@@ -10,7 +10,7 @@ use crate::brief::{Brief, HasMainKey};
 use crate::pattern;
 
 /// A CSS selector, or the innermost element that matches `css` and holds `text`.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Selector {
     #[serde(default = "any_element")]
@@ -99,6 +99,10 @@ pub fn check_action_name(name: &str) -> Result<()> {
 }
 
 impl RecipeStep {
+    pub fn is_wait(&self) -> bool {
+        matches!(self, Self::WaitFor(_) | Self::WaitUntilGone(_))
+    }
+
     pub fn check_placeholders(&self) -> Result<()> {
         let (selector, text) = match self {
             Self::Goto(address) => (None, Some(address)),

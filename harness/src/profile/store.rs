@@ -1,5 +1,6 @@
 //! Where a client keeps its entries, and how to read one.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -29,6 +30,9 @@ pub struct Store {
     /// By default the concept's: `data`, `contentType`, `dirty`, `timestamp` and `status`.
     #[serde(default = "Fields::of_the_concept")]
     pub fields: Fields,
+    /// For a `dirty` field that holds a state's name: the names that mean unsent.
+    #[serde(default)]
+    dirty_when: Vec<String>,
     /// A script that defines `async function decode(entry, user)`, for encrypted or packed entries.
     pub decode: Option<PathBuf>,
     /// Payloads that are strings hold base64.
@@ -117,9 +121,7 @@ impl Store {
 
     /// `record` is encoded as in `harness/agent/values.js`. The URL is left as the client spells it.
     pub fn read(&self, key: &str, record: &Value, zone: &jiff::tz::TimeZone) -> Entry {
-        let unpacked =
-            record.as_str().and_then(|text| serde_json::from_str(text).ok()).filter(Value::is_object);
-        let record = unpacked.as_ref().unwrap_or(record);
+        let record = unpacked(record);
         let field = |pointer: &Option<Pointer>| record.pointer(&pointer.as_ref()?.0);
         let fields = &self.fields;
         Entry {
@@ -127,7 +129,10 @@ impl Store {
             data: field(&fields.data).map(|data| self.payload(data)),
             content_type: field(&fields.content_type).and_then(Value::as_str).map(str::to_owned),
             dirty: field(&fields.dirty)
-                .and_then(flag)
+                .and_then(|dirty| match &self.dirty_when[..] {
+                    [] => flag(dirty),
+                    names => Some(names.contains(&plain(dirty))),
+                })
                 .or(field(&fields.clean).and_then(flag).map(|clean| !clean)),
             timestamp: field(&fields.timestamp).and_then(|time| milliseconds(time, zone)),
             status: field(&fields.status).and_then(|status| plain(status).parse().ok()),
@@ -141,6 +146,12 @@ impl Store {
             None => Payload::from_value(data.clone()),
         }
     }
+}
+
+/// The object whose JSON text a record is, or else the record.
+pub fn unpacked(record: &Value) -> Cow<'_, Value> {
+    let object = record.as_str().and_then(|text| serde_json::from_str(text).ok()).filter(Value::is_object);
+    object.map_or(Cow::Borrowed(record), Cow::Owned)
 }
 
 /// The content of an encoded ArrayBuffer or Blob.
@@ -211,6 +222,13 @@ mod tests {
             assert_eq!(read("", json!(record.to_string())), expected, "{record}");
             assert_eq!(read("", record), expected);
         }
+    }
+
+    #[test]
+    fn a_state_may_stand_for_the_dirty_flag() {
+        let profile = "dirty-when: [pending, failed], fields: {dirty: state}";
+        let dirty = ["failed", "synced"].map(|state| read(profile, json!({ "state": state })).dirty);
+        assert_eq!(dirty, [Some(true), Some(false)]);
     }
 
     #[test]

@@ -12,9 +12,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::client::Client;
 use crate::history::{Asker, Event, History, Payload, Realm, Reply, RequestId, What};
-use crate::stage::observation::{Observation, Seen};
+use crate::stage::observation::{Answer, Observation, Seen};
 use crate::stage::protocol::{AgentEvent, Op, Shows, Write};
-pub use mirror::key_text;
+pub use mirror::{key_text, request_url};
 use mirror::{Mirror, Reading};
 pub use request::strategy_of;
 pub use secrets::Secrets;
@@ -46,6 +46,8 @@ pub struct Recorder<'a> {
     ids: HashMap<String, RequestId>,
     urls: BTreeSet<String>,
     api_arrivals: HashSet<u64>,
+    /// The backend's bodies that are no plain UTF-8, by what is left of each when it is read as text.
+    read_as_text: HashMap<Payload, Payload>,
     shown: BTreeMap<u32, Shows>,
     log_lines: usize,
 }
@@ -69,6 +71,7 @@ impl<'a> Recorder<'a> {
             ids: HashMap::new(),
             urls: BTreeSet::new(),
             api_arrivals: HashSet::new(),
+            read_as_text: HashMap::new(),
             shown: BTreeMap::new(),
             log_lines: 0,
         }
@@ -105,6 +108,13 @@ impl<'a> Recorder<'a> {
                     writers.insert(witness);
                     self.doubts_store |=
                         writers.len() > 1 || writes.iter().any(|write| write.op == Op::Unknown);
+                }
+                Seen::Ended { answer: Some(Answer { body, .. }), .. } => {
+                    let text = String::from_utf8_lossy(body);
+                    let text = text.strip_prefix('\u{feff}').unwrap_or(&text).as_bytes();
+                    if text != body {
+                        self.read_as_text.insert(self.payload(text), self.payload(body));
+                    }
                 }
                 // Its last reports may be lost, and a killed browser may lose what it had committed.
                 Seen::Closed(realm) => {
@@ -207,8 +217,10 @@ impl<'a> Recorder<'a> {
                     request: request::describe(method, url, headers, body, &self.secrets),
                 }
             }
-            AgentEvent::Answered { tag, status, redirected, content_type, body } => {
-                let reply = Reply { status, content_type, body: self.base64_payload(body), redirected };
+            AgentEvent::Answered { tag, status, redirected, content_type, body, as_text } => {
+                let sent = |text| self.read_as_text.get(&text).filter(|_| as_text).cloned().unwrap_or(text);
+                let body = self.base64_payload(body).map(sent);
+                let reply = Reply { status, content_type, body, redirected };
                 What::Answered { id: *self.ids.get(&tag)?, reply }
             }
             AgentEvent::Failed { tag, error } => {

@@ -376,7 +376,8 @@ fn excuse(
     judgements: &[Judgement],
 ) -> Vec<Surprise> {
     let applies = |entry: &&Expected| {
-        entry.scenario == history.scenario.name
+        let name = &history.scenario.name;
+        entry.scenario.strip_suffix('*').map_or(entry.scenario == *name, |start| name.starts_with(start))
             && (entry.case.is_none() || entry.case == history.scenario.case)
             && entry.browser.as_ref().is_none_or(|browser| browser.eq_ignore_ascii_case(&run.browser))
     };
@@ -395,7 +396,9 @@ fn excuse(
             None if entry.requirement == EXPECT && history.gap.is_none() => Verdict::Passed,
             None => Verdict::NotVerified,
         };
-        if !came_true && text::key(verdict) != entry.verdict {
+        // A pattern also matches scenarios that have nothing to do with the shortfall.
+        let is_meant = !entry.scenario.ends_with('*') || history.scenario.verifies.contains(&entry.requirement);
+        if !came_true && is_meant && text::key(verdict) != entry.verdict {
             surprises.push(Surprise {
                 subject: entry.requirement.clone(),
                 expected: entry.verdict.clone(),

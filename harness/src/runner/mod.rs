@@ -13,6 +13,7 @@ mod recipes;
 mod store;
 mod time;
 mod user;
+mod visit;
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -31,6 +32,7 @@ use crate::scenario::{District, Line, Release, Scenario};
 use crate::stage::background_sync::BackgroundSync;
 use crate::stage::{Stage, Switchboard};
 use notebook::Windows;
+pub(crate) use visit::Visit;
 pub use photograph::photograph;
 pub use real_time::fits_real_time;
 
@@ -40,9 +42,9 @@ const LONGEST_FIRST_CALL: Duration = Duration::from_secs(15);
 
 /// Why a scenario cannot go on.
 #[derive(Debug)]
-struct Halt(GapCause, String);
+pub(crate) struct Halt(GapCause, String);
 
-type Result<T = ()> = std::result::Result<T, Halt>;
+pub(crate) type Result<T = ()> = std::result::Result<T, Halt>;
 
 impl From<browser::Error> for Halt {
     fn from(error: browser::Error) -> Self {
@@ -131,7 +133,7 @@ impl Theatre {
         let last_rest = Cell::new(Instant::now());
         let mut player = Player::new(client, scenario, &stage, &mut self.browser, history, &last_rest);
         let played = tokio::select! {
-            played = player.play() => played,
+            played = script(&mut player) => played,
             halt = limits::watch(&stage, &last_rest) => Err(halt),
         };
         let origins = player.users.keys().map(|notebook| stage.origin(*notebook)).collect();
@@ -227,7 +229,7 @@ impl<'a> Player<'a> {
         self.close().await
     }
 
-    async fn perform(&mut self, step: &'a Step) -> Result {
+    async fn perform(&mut self, step: &Step) -> Result {
         match step {
             Step::Login(name) => self.login(self.client.election.user(name)?).await,
             Step::Logout => self.logout(true).await,

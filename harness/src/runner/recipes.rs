@@ -30,7 +30,7 @@ impl End {
 }
 
 /// Why one step of a recipe could not be done.
-enum Obstacle {
+pub(super) enum Obstacle {
     Disabled,
     Misfit(String),
 }
@@ -42,16 +42,19 @@ impl Player<'_> {
         let profile = &self.client.profile;
         let file = &profile.source.file;
         let missing = || Halt(GapCause::Profile, format!("{file} has no action `{action}`"));
-        let mut recipe = &profile.action(action).ok_or_else(missing)?[..];
-        while let (End::Unawaited, [earlier @ .., last]) = (end, recipe)
-            && matches!(last.value, RecipeStep::WaitFor(_) | RecipeStep::WaitUntilGone(_))
-        {
-            recipe = earlier;
-        }
-        for step in recipe {
-            self.pass(REACTION_TIME).await?;
+        let recipe = profile.action(action).ok_or_else(missing)?;
+        // The waits at a recipe's end are for the action's result.
+        let acting = recipe.iter().rposition(|step| !step.value.is_wait()).map_or(0, |last| last + 1);
+        let followed = if end == End::Unawaited { &recipe[..acting] } else { recipe };
+        for (index, step) in followed.iter().enumerate() {
             match self.follow(step, values).await? {
                 None => {}
+                Some(_) if index >= acting && self.may_go_wrong() => break,
+                // The client's own sync is in the user's way.
+                Some(Obstacle::Misfit(_)) if self.shows(Sign::SyncProgress) => {
+                    self.conclude(Outcome::Refused);
+                    return Ok(());
+                }
                 // The closing phase only offers the client a chance, in whatever state it is by then.
                 Some(Obstacle::Misfit(problem)) if self.line.is_some() => {
                     let line = step.referenced.line();
@@ -67,6 +70,14 @@ impl Player<'_> {
             }
         }
         self.await_end(end).await
+    }
+
+    /// Whether the scenario has given an action reason to end otherwise than its recipe foresees.
+    fn may_go_wrong(&self) -> bool {
+        let steps = &self.recorder.history.steps;
+        self.network != "online"
+            || self.shows(Sign::Error)
+            || steps.iter().any(|step| matches!(step.act, Act::Fault { .. } | Act::ExpireSession | Act::Storage { .. }))
     }
 
     pub(super) async fn await_end(&mut self, end: End) -> Result {
@@ -92,7 +103,8 @@ impl Player<'_> {
         Ok(())
     }
 
-    async fn follow(&mut self, step: &Spanned<RecipeStep>, values: &Params) -> Attempt {
+    pub(super) async fn follow(&mut self, step: &Spanned<RecipeStep>, values: &Params) -> Attempt {
+        self.pass(REACTION_TIME).await?;
         match &step.value {
             RecipeStep::Goto(address) => {
                 let address = fill(address, values, escape_url);

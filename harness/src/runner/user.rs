@@ -25,14 +25,23 @@ impl<'a> Player<'a> {
         self.users.entry(self.recorder.position.notebook).or_default().push(user);
         self.open_session()?;
         self.navigate(&format!("{AGENT_PATH}login")).await?;
-        if is_fresh && self.client.profile.load_twice && self.await_worker().await? {
+        let mut ready = self.await_ready().await?;
+        if is_fresh && self.wants_second_load() && self.await_worker().await? && self.wants_second_load() {
+            self.conclude(Outcome::Done);
             self.navigate(&format!("{AGENT_PATH}login")).await?;
+            ready = self.await_ready().await?;
         }
-        let ready = self.await_ready().await?;
         if on_trial && !self.stage.realms.conditions().storage_full {
             self.check_first_start(ready).await?;
         }
         Ok(())
+    }
+
+    /// A worker that leaves the first page alone would fail every scenario. Only those about the preload show it.
+    fn wants_second_load(&self) -> bool {
+        let is_the_subject = self.scenario.verifies.iter().any(|id| id == "init.preload");
+        let is_controlled = self.stage.realms.shows().values().any(|shown| shown.controlled);
+        self.open_page().is_some() && (self.client.profile.load_twice || !(is_controlled || is_the_subject))
     }
 
     pub(super) fn open_session(&mut self) -> Result {
@@ -71,7 +80,7 @@ impl<'a> Player<'a> {
             )));
         }
         if !self.await_worker().await? {
-            let reason = format!("the client has no active service worker after login{}", self.first_error());
+            let reason = format!("the client has no active service worker after login{}", self.clues());
             return Err(Halt(GapCause::NoWorker, reason));
         }
         for selector in profile.signs().into_values() {
@@ -83,18 +92,20 @@ impl<'a> Player<'a> {
             return Err(at_fault(format!(
                 "`ready` ({}) did not appear after login{}",
                 *profile.ready,
-                self.first_error()
+                self.clues()
             )));
         }
         Ok(())
     }
 
-    fn first_error(&self) -> String {
+    fn clues(&self) -> String {
         let error = self.recorder.history.events.iter().find_map(|event| match &event.what {
             What::Logged { level, text, .. } if level == "error" => text.lines().next(),
             _ => None,
         });
-        error.map(|error| format!("; its first error was: {error}")).unwrap_or_default()
+        let stray = self.stage.strays().into_iter().next();
+        let stray = stray.map(|path| format!("; it asked for {path} in vain (see `base` and `api`)"));
+        stray.into_iter().chain(error.map(|error| format!("; its first error was: {error}"))).collect()
     }
 
     pub(super) async fn logout(&mut self, wait: bool) -> Result {

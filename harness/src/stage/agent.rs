@@ -19,7 +19,7 @@ const SHARED: [&str; 14] = modules!(
     "messages" "console" "caches" "background-sync"
 );
 static PAGE: LazyLock<String> =
-    LazyLock::new(|| join(&modules!("xhr" "registration" "dump" "screen" "user" "print" "page")));
+    LazyLock::new(|| join(&modules!("xhr" "registration" "dump" "screen" "outline" "user" "print" "page")));
 static WORKER: LazyLock<String> = LazyLock::new(|| join(&modules!("worker")));
 
 /// Marks our scripts for a Content-Security-Policy.

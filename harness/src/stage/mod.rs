@@ -22,6 +22,7 @@ use background_sync::BackgroundSync;
 use observation::Observation;
 use protocol::Conditions;
 pub use realms::{CallError, RealmId, Realms};
+pub use rest::MOST_CONNECTIONS;
 pub use site::Releases;
 use site::Site;
 pub use switchboard::Switchboard;
@@ -61,6 +62,7 @@ impl Stage {
             base: client.profile.base.clone(),
             api: client.profile.api.clone(),
             module_workers: Mutex::default(),
+            strays: Mutex::default(),
             serves_previous: false.into(),
             releases: client.releases.clone(),
             realms: realms.clone(),
@@ -100,6 +102,10 @@ impl Stage {
 
     pub fn serve_previous_release(&self, previous: bool) {
         self.site.serves_previous.store(previous, Ordering::Relaxed);
+    }
+
+    pub fn strays(&self) -> Vec<String> {
+        self.site.strays.lock().iter().cloned().collect()
     }
 
     fn owns(&self, host: &str) -> bool {

@@ -127,6 +127,9 @@ pub enum AgentEvent {
         redirected: bool,
         content_type: Option<String>,
         body: Option<String>,
+        /// The browser decoded the body, and the caller never had its bytes.
+        #[serde(default)]
+        as_text: bool,
     },
     Failed {
         tag: String,

@@ -1,6 +1,6 @@
 //! The pages and workers whose agents are connected: their last state, and calls to them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use axum::extract::ws::{Message, WebSocket};
 use parking_lot::{Mutex, MutexGuard};
@@ -48,6 +48,8 @@ pub(super) struct Connected {
 pub(super) struct Registry {
     pub connected: BTreeMap<RealmId, Connected>,
     pub tabs: BTreeMap<u32, Content>,
+    /// The pages' waits that were found to be for a free connection.
+    pub queued: HashSet<String>,
     pub port_mail: i64,
     pub other_mail: i64,
     /// Set once events were lost or unreadable: nothing after that can be judged.
@@ -71,6 +73,7 @@ impl Realms {
         let registry = Registry {
             connected: BTreeMap::new(),
             tabs: BTreeMap::new(),
+            queued: HashSet::new(),
             port_mail: 0,
             other_mail: 0,
             broken: None,

@@ -5,10 +5,14 @@ use std::time::Duration;
 
 use tokio::sync::watch::Receiver;
 use tokio::time::{Instant, timeout_at};
+use wls_mock::Parked;
 
 use super::Stage;
-use super::protocol::TAG_HEADER;
+use super::protocol::{Kind, TAG_HEADER};
 use super::realms::{Content, RealmId};
+
+/// A browser sends no more requests than this to one origin at a time. Further ones wait in it, unseen.
+pub const MOST_CONNECTIONS: usize = 6;
 
 /// Something that is still on its way. Some things may never arrive and nobody would say so; each of
 /// those has a time after which it is looked into. These bound a rare wait, and pace nothing.
@@ -19,6 +23,8 @@ enum Unrest {
     Loading(u32),
     /// It may turn out to be a download.
     Leaving(RealmId),
+    /// With every connection in use, what a page waits for may be in the browser's queue.
+    Queued(String),
     /// The receiver may be gone.
     Mail,
     PortMail,
@@ -30,13 +36,13 @@ impl Unrest {
             Self::Work(_) => 3_600_000,
             Self::Loading(_) => 100,
             Self::Leaving(_) | Self::Mail => 5_000,
-            Self::PortMail => 200,
+            Self::Queued(_) | Self::PortMail => 200,
         })
     }
 
     fn describe(&self) -> String {
         match self {
-            Self::Work(what) => what.clone(),
+            Self::Work(what) | Self::Queued(what) => what.clone(),
             Self::Loading(tab) => format!("tab {tab} is loading"),
             Self::Leaving(_) => "a page is being left".into(),
             Self::Mail | Self::PortMail => "a message is on its way".into(),
@@ -78,6 +84,7 @@ impl Stage {
                     }
                 }
                 Unrest::Leaving(page) => drop(self.realms.call(page, "stay", ()).await),
+                Unrest::Queued(wait) => _ = self.realms.lock().queued.insert(wait),
                 Unrest::Mail => self.realms.lock().other_mail = 0,
                 Unrest::PortMail => self.realms.lock().port_mail = 0,
             }
@@ -131,8 +138,21 @@ impl Stage {
         if self.mock.busy() > 0 {
             return Some(Unrest::Work("the mock is answering a request".into()));
         }
-        let mut held = self.held_by_mock();
-        let registry = self.realms.lock();
+        let parked: Vec<_> = self.mock.parked().into_iter().filter(|request| request.connected).collect();
+        let mut held = self.held_by_mock(&parked);
+        let mut registry = self.realms.lock();
+        // The mock learns only later that a request was aborted.
+        let is_awaited = |request: &&Parked| match request.headers.get(TAG_HEADER) {
+            Some(tag) if !request.headers_sent => (registry.connected.values())
+                .filter_map(|realm| realm.state.as_ref())
+                .any(|state| state.waits.iter().any(|wait| wait == tag)),
+            _ => true,
+        };
+        let is_saturated = parked.iter().filter(is_awaited).count() >= MOST_CONNECTIONS;
+        if !is_saturated {
+            registry.queued.clear();
+        }
+        held.extend(registry.queued.iter().cloned());
         held.extend(
             registry
                 .connected
@@ -151,12 +171,15 @@ impl Stage {
                 return Some(Unrest::Work(format!("{who} is busy ({work})")));
             }
             for wait in state.waits.iter().filter(|wait| !held.contains(*wait)) {
-                if wait != "navigation" {
-                    let is_tag = wait.starts_with(|first: char| first.is_ascii_digit());
-                    let wait = if is_tag { "a request" } else { wait };
+                if is_saturated && needs_a_connection(wait) {
+                    // A page's request may yet be on its way to the worker.
+                    reasons.extend((connected.kind != Kind::Worker).then(|| Unrest::Queued(wait.clone())));
+                } else if wait == "navigation" {
+                    reasons.push(Unrest::Leaving(*id));
+                } else {
+                    let wait = if is_tag(wait) { "a request" } else { wait };
                     return Some(Unrest::Work(format!("{who} is waiting ({wait})")));
                 }
-                reasons.push(Unrest::Leaving(*id));
             }
         }
         let loading = registry
@@ -170,9 +193,9 @@ impl Stage {
     }
 
     /// In the agent's names for what it waits for.
-    fn held_by_mock(&self) -> HashSet<String> {
+    fn held_by_mock(&self, parked: &[Parked]) -> HashSet<String> {
         let mut held = HashSet::new();
-        for request in self.mock.parked().into_iter().filter(|request| request.connected) {
+        for request in parked {
             let header = |name: &str| request.headers.get(name).and_then(|value| value.to_str().ok());
             if request.headers_sent {
                 held.insert(format!("body:{}", self.site.api.own(&request.url)));
@@ -190,6 +213,14 @@ impl Stage {
         }
         held
     }
+}
+
+fn is_tag(wait: &str) -> bool {
+    wait.starts_with(|first: char| first.is_ascii_digit())
+}
+
+fn needs_a_connection(wait: &str) -> bool {
+    is_tag(wait) || ["file", "network-file", "navigation", "session"].contains(&wait)
 }
 
 async fn either_changes(agents: &mut Receiver<()>, backend: &mut Receiver<u64>) {

@@ -1,6 +1,6 @@
 //! The client's files as the browser gets them: those of the current release, with the agent put in.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -14,6 +14,7 @@ use parking_lot::Mutex;
 use tower::ServiceExt;
 
 use super::agent::{self, Agent};
+use super::protocol::TAG_HEADER;
 use super::realms::Realms;
 use crate::profile::api::Api;
 
@@ -34,6 +35,8 @@ pub struct Site {
     pub base: String,
     pub api: Api,
     pub module_workers: Mutex<HashSet<String>>,
+    /// Paths that the client asked for, and that are neither its files nor the API's.
+    pub strays: Mutex<BTreeSet<String>>,
     pub serves_previous: AtomicBool,
     pub releases: Releases,
     pub realms: Arc<Realms>,
@@ -41,7 +44,7 @@ pub struct Site {
 
 impl Site {
     pub fn router(self: &Arc<Self>) -> Router {
-        Router::new().fallback(serve).with_state(self.clone())
+        Router::new().fallback(serve_and_note_strays).with_state(self.clone())
     }
 
     pub fn with_agent(&self, html: &str) -> String {
@@ -49,7 +52,19 @@ impl Site {
     }
 }
 
-async fn serve(State(site): State<Arc<Site>>, mut request: Request) -> Response {
+async fn serve_and_note_strays(State(site): State<Arc<Site>>, request: Request) -> Response {
+    let (path, by_script) = (request.uri().path().to_owned(), request.headers().contains_key(TAG_HEADER));
+    let response = serve(&site, request).await;
+    // A development server answers every unknown path with the application's page.
+    let is_page = response.headers().get(CONTENT_TYPE).is_some_and(|it| it.as_bytes().starts_with(b"text/html"));
+    let is_stand_in = by_script && is_page && !path.ends_with('/') && !path.ends_with(".html");
+    if (response.status().as_u16() >= 400 || is_stand_in) && path != "/favicon.ico" {
+        site.strays.lock().insert(path);
+    }
+    response
+}
+
+async fn serve(site: &Site, mut request: Request) -> Response {
     let path = request.uri().path().to_owned();
     match path.strip_prefix(site.base.trim_end_matches('/')).filter(|file| file.starts_with('/')) {
         None => return StatusCode::NOT_FOUND.into_response(),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Call, Fate, Record, RequestExt, Slot, State, Trip, data};
+use super::{Call, Fate, Record, RequestExt, Slot, State, Trip, data, is_success};
 use crate::history::{Entry, Payload, Strategy};
 
 pub struct Read<'a, 'h> {
@@ -82,6 +82,12 @@ impl<'a, 'h> Read<'a, 'h> {
     /// The entry that the read found, if there was one all along.
     pub fn stored(&self) -> Option<&'h Entry> {
         self.before.current().filter(|_| !self.states().any(State::is_empty))
+    }
+
+    /// A failure was stored, which is `read.failure`'s affair, and the page got just that.
+    pub fn repeats_a_failure(&self) -> bool {
+        let status = self.stored().and_then(|entry| entry.status).filter(|status| !is_success(*status));
+        status.is_some() && !self.before.is_dirty() && status == self.call.reply.map(|reply| reply.status)
     }
 
     pub fn nothing_stored(&self) -> bool {

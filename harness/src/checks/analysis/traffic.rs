@@ -139,8 +139,10 @@ impl<'h> Call<'h> {
         self.realm != Realm::Worker
     }
 
+    /// A page takes any 2xx for the success of a write, such as a worker's 202 for one that it has queued.
     pub fn succeeded(&self) -> bool {
-        self.reply.is_some_and(|reply| is_success(reply.status))
+        let is_lenient = self.by_page() && self.request.is_write();
+        self.reply.is_some_and(|reply| is_success(reply.status) || (is_lenient && reply.status / 100 == 2))
     }
 
     /// The body of a whole, successful answer.

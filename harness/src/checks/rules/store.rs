@@ -188,7 +188,7 @@ fn replay(a: &Analysis, t: &mut Tally) {
             }
             Some(answer) if answer == payload => t.arose(read.call.level()),
             // A wrong saved value is write.read-back's, and no JSON at all is the strategy's.
-            _ if saved.is_some() => {}
+            _ if saved.is_some() || read.repeats_a_failure() => {}
             None if matches!(payload, Payload::Json(_)) => {}
             None if read.strategy == Strategy::OfflineFirst && read.backend == Backend::Failed => {}
             _ => t.about_read(read, expected, format!("the page got {}", read.call.told())),
