@@ -50,6 +50,6 @@ async function dumpStores(isWanted, withCaches) {
   return encodeWhole(withCaches ? [...stores, await dumpCaches()] : stores);
 }
 
-/** @param {boolean} allCaches Also those of a client whose profile does not name them. */
-commands.dump = (allCaches) => dumpStores(() => true, watchesCaches || Boolean(allCaches));
+commands.dumpAll = () => dumpStores(() => true, true);
+commands.dump = () => dumpStores(() => true, watchesCaches);
 commands.dumpWatched = () => dumpStores(isWatched, watchesCaches);

@@ -100,6 +100,16 @@ impl Theatre {
 
     /// The last page stays open afterwards, for a screenshot.
     pub async fn play(&mut self, client: &Client, scenario: &Scenario, seed: u64) -> History {
+        self.direct(client, scenario, seed, async |player| player.play().await).await
+    }
+
+    async fn direct(
+        &mut self,
+        client: &Client,
+        scenario: &Scenario,
+        seed: u64,
+        script: impl AsyncFnOnce(&mut Player<'_>) -> Result,
+    ) -> History {
         if std::mem::take(&mut self.needs_restart) {
             self.browser.kill().await;
         }

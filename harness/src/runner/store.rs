@@ -79,7 +79,7 @@ impl Player<'_> {
         parse(answer, |error| Halt(GapCause::Profile, format!("{file}: `decode` failed: {error}")))
     }
 
-    async fn dump(&self, command: &str) -> Result<Vec<DumpedStore>> {
+    pub(super) async fn dump(&self, command: &str) -> Result<Vec<DumpedStore>> {
         let unreadable = |error| Halt(GapCause::Client, format!("IndexedDB could not be read: {error}"));
         if self.is_store_blocked() {
             return Err(unreadable("one of the client's connections blocks an upgrade or a deletion".into()));

@@ -80,7 +80,7 @@ impl<'a> Visit<'_, 'a> {
     }
 
     pub async fn dump(&self) -> Result<Vec<DumpedStore>> {
-        self.0.dump(true).await
+        self.0.dump("dumpAll").await
     }
 
     pub fn has_page(&self) -> bool {
