@@ -14,7 +14,9 @@ export const SYNC_MESSAGE = "wls-agent-sync";
 const tellOfSync = (query) =>
   until(busy("Background Sync"), async () => {
     // Without cookies it has connections of its own, so the client's hanging requests cannot hold it up.
-    const answer = await nativeFetch(`${AGENT_PATH}sync?${new URLSearchParams(query)}`, { credentials: "omit" });
+    const answer = await nativeFetch(`${AGENT_PATH}sync?${new URLSearchParams(query)}`, {
+      credentials: "omit",
+    });
     return answer.json();
   });
 

@@ -9,7 +9,8 @@ const BUTTONS = "button, a, input[type=submit], input[type=button], [role=button
 const MADE_UP = /^:|^_r_|(^|[-_:])(v|r|input|el|id|mui|mat|radix)[-_:]?\d|[0-9a-f]{8}/i;
 
 /** @param {string} text */
-const cssString = (text) => `"${text.replace(/["\\\n\r]/g, (sign) => `\\${sign.charCodeAt(0).toString(16)} `)}"`;
+const cssString = (text) =>
+  `"${text.replace(/["\\\n\r]/g, (sign) => `\\${sign.charCodeAt(0).toString(16)} `)}"`;
 
 /**
  * Selectors that a developer chose for this element, the steadiest first.
@@ -17,7 +18,8 @@ const cssString = (text) => `"${text.replace(/["\\\n\r]/g, (sign) => `\\${sign.c
  */
 function handlesOf(element) {
   const named = [...element.attributes].filter(
-    ({ name, value }) => /^(data-[\w-]+|name|role)$/.test(name) && value && value.length < 80 && !MADE_UP.test(value),
+    ({ name, value }) =>
+      /^(data-[\w-]+|name|role)$/.test(name) && value && value.length < 80 && !MADE_UP.test(value),
   );
   const attributes = named.map(({ name, value }) => `[${name}=${cssString(value)}]`);
   return element.id && !MADE_UP.test(element.id) ? [`#${CSS.escape(element.id)}`, ...attributes] : attributes;
@@ -27,12 +29,14 @@ function handlesOf(element) {
 function marksOf(element) {
   const handles = handlesOf(element);
   const classes = [...element.classList].map((name) => `.${CSS.escape(name)}`);
-  const states = handles.flatMap((handle) => [...classes, ...handles.slice(1)].map((state) => handle + state));
+  const states = handles.flatMap((handle) =>
+    [...classes, ...handles.slice(1)].map((state) => handle + state),
+  );
   return [...handles, ...states, ...classes, CSS.escape(element.localName)];
 }
 
 /**
- * A selector that finds just this control. Where the page has a part for each election, it names that.
+ * A selector that finds just this control. It names the dialog, or the election's part of the page, that holds it.
  * @param {HTMLElement} control
  * @param {string} wahlID
  */
@@ -41,11 +45,12 @@ function selectorOf(control, wahlID) {
   for (let outer = control.parentElement; outer; outer = outer.parentElement) {
     scopes.push(...handlesOf(outer).map((handle) => `${handle} `));
   }
-  const ofElection = scopes.filter((scope) => scope.includes(wahlID));
+  const needed = scopes.filter((scope) => scope.includes(wahlID) || scope.includes('dialog"]'));
+  if (control.closest("dialog")) needed.push("dialog ");
   const tag = CSS.escape(control.localName);
   const text = control.matches(BUTTONS) ? textOf(control) : "";
   const isAlone = (/** @type {string} */ css) => visibleMatches(css).length === 1;
-  const choices = [...ofElection, "", ...scopes].flatMap((scope) => [
+  const choices = [...needed, "", ...scopes].flatMap((scope) => [
     ...handlesOf(control).flatMap((handle) => (isAlone(scope + handle) ? { css: scope + handle } : [])),
     ...(text ? [{ css: scope + tag, text }] : marksOf(control).map((mark) => ({ css: scope + mark }))),
   ]);
@@ -64,12 +69,16 @@ const routeOf = ({ pathname, search, hash }) =>
  * @param {string} wahlID
  */
 function describeControl(element, wahlID) {
-  const isLink = element instanceof HTMLAnchorElement && !["", "#"].includes(element.getAttribute("href") ?? "");
-  const staysInside = isLink && element.origin === location.origin && !element.target && !element.hasAttribute("download");
+  const isLink =
+    element instanceof HTMLAnchorElement && !["", "#"].includes(element.getAttribute("href") ?? "");
+  const staysInside =
+    isLink && element.origin === location.origin && !element.target && !element.hasAttribute("download");
   const names = ["id", "class", "name", "title", "aria-label", "data-test", "data-testid", "data-action"];
   return {
     selector: selectorOf(element, wahlID),
-    words: squeeze([textOf(element), ...names.map((name) => element.getAttribute(name))].join(" ")).toLowerCase(),
+    words: squeeze(
+      [textOf(element), ...names.map((name) => element.getAttribute(name))].join(" "),
+    ).toLowerCase(),
     isLink,
     address: staysInside ? routeOf(new URL(element.href)) : undefined,
     isField: !element.matches(BUTTONS),

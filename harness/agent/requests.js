@@ -29,7 +29,8 @@ export function newTag() {
  */
 export function isRecorded(url) {
   if (url.origin === location.origin) return isApi(url);
-  if (url.protocol.startsWith("http") && !settings.allowed.includes(url.origin)) emit({ type: "blocked", host: url.host });
+  if (url.protocol.startsWith("http") && !settings.allowed.includes(url.origin))
+    emit({ type: "blocked", host: url.host });
   return false;
 }
 

@@ -32,7 +32,9 @@ pub struct Args {
 pub fn run(args: Args) -> Exit {
     let file = args.output.display().to_string();
     if args.output.exists() && !args.force {
-        return Err(format!("{file} exists; name another file with --output, or replace it with --force").into());
+        return Err(
+            format!("{file} exists; name another file with --output, or replace it with --force").into()
+        );
     }
     let draft = Draft::new(args.output.clone(), Files::find(&args.client)?, args.election);
     draft.client()?;
@@ -57,7 +59,10 @@ pub fn run(args: Args) -> Exit {
 
     let gaps = draft.gaps()?;
     std::fs::write(&args.output, draft.profile()?).map_err(unwritable)?;
-    output::print(&format!("\nWrote {file}. {}", if gaps.is_empty() { "Nothing is left open." } else { "Left open:" }));
+    output::print(&format!(
+        "\nWrote {file}. {}",
+        if gaps.is_empty() { "Nothing is left open." } else { "Left open:" }
+    ));
     gaps.iter().for_each(|gap| output::print(&format!("  - {gap}")));
     output::print(&format!("\nNext: wls-harness run --client {}", quoted(&file)));
     Ok(0)

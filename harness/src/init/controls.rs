@@ -59,12 +59,15 @@ impl Control {
 
     /// The steps to the page that it leads to, if it looks like navigation.
     fn way(&self, from: &Page) -> Option<Steps> {
-        let acts = logout_words().is_match(&self.words) || pattern!(r"senden|druck|sync").is_match(&self.words);
+        let acts =
+            logout_words().is_match(&self.words) || pattern!(r"senden|druck|sync").is_match(&self.words);
         match &self.address {
             Some(address) if logout_words().is_match(&format!("{address} {}", self.words)) => None,
             Some(address) if pattern!(r"/api/|\.(pdf|csv)\b").is_match(address) => None,
             Some(address) => Some(vec![json!({ "goto": address })]),
-            None if self.in_menu && self.is_button() && !acts => Some([&from.way[..], &[self.click()?]].concat()),
+            None if self.in_menu && self.is_button() && !acts => {
+                Some([&from.way[..], &[self.click()?]].concat())
+            }
             None => None,
         }
     }
@@ -124,10 +127,12 @@ pub fn generalised(steps: &Steps, values: &Params) -> Steps {
     let mut text = json!(steps).to_string();
     let is_of_election = values.get("wahlID").is_some_and(|id| text.contains(id));
     let district = if is_of_election { "wahlbezirkID" } else { "hauptwahlbezirkID" };
-    let named = [district, "wahlID", "wahltagID", "wahlart"].map(|name| values.get(name).map(|it| (name, it)));
+    let named =
+        [district, "wahlID", "wahltagID", "wahlart"].map(|name| values.get(name).map(|it| (name, it)));
     let stacks = Contract::builtin().choices("stapelart").into_iter().map(|stack| ("stapelart", stack));
     for (name, value) in stacks.chain(named.into_iter().flatten()) {
-        let whole = Regex::new(&format!(r"\b{}\b", regex::escape(value))).expect("an escaped text is a pattern");
+        let whole =
+            Regex::new(&format!(r"\b{}\b", regex::escape(value))).expect("an escaped text is a pattern");
         text = whole.replace_all(&text, format!("{{{name}}}")).into_owned();
     }
     serde_json::from_str(&text).unwrap_or_else(|_| steps.clone())

@@ -95,7 +95,8 @@ async fn reconnect(visit: &mut Visit<'_, '_>, draft: &mut Draft) -> Result<Optio
         matches!(&event.what, What::Arrived { request, .. }
             if request.method != "GET" && request.target.as_ref().is_some_and(|it| it.resource == "ereignisse"))
     };
-    let resends_after = visit.await_event(since, LONG_ENOUGH, is_resend).await?.then(|| visit.now() - returned);
+    let resends_after =
+        visit.await_event(since, LONG_ENOUGH, is_resend).await?.then(|| visit.now() - returned);
     if resends_after.is_some() {
         visit.pass(2_500).await?;
         draft.views.working.push((Sign::BackgroundSync, visit.outline().await?));
@@ -113,7 +114,6 @@ async fn save_on_a_dead_line(visit: &mut Visit<'_, '_>) -> Result<Option<i64>> {
         What::Asked { id, by: Asker::Harness, .. } => Some(id),
         _ => None,
     });
-    let is_answer =
-        |event: &Event| matches!(event.what, What::Answered { id, .. } | What::Failed { id, .. } if Some(id) == save);
+    let is_answer = |event: &Event| matches!(event.what, What::Answered { id, .. } | What::Failed { id, .. } if Some(id) == save);
     Ok(visit.await_event(since, 2 * MINUTE, is_answer).await?.then(|| visit.now() - began))
 }

@@ -22,7 +22,8 @@ use crate::source::Source;
 const SIGNS: [Sign; 6] =
     [Sign::BackgroundSync, Sign::SyncProgress, Sign::Saved, Sign::Sent, Sign::Error, Sign::Offline];
 
-const DECODE: &str = "  # The payloads are not as they were sent. Write decode.js beside this file, and name it here:
+const DECODE: &str =
+    "  # The payloads are not as they were sent. Write decode.js beside this file, and name it here:
   #   async function decode(entry, user) { return { ...entry, data: await decrypt(entry.data, user.pin) }; }
   # decode: decode.js
 ";
@@ -108,18 +109,21 @@ impl Draft {
         let ready = flow(&self.views.ready().unwrap_or("html").into());
         text += &format!("ready: {ready} # visible once initialisation has ended\n");
 
-        text += &section("The backend's URLs, each with what the client writes in its place.", "api", &self.api);
+        text +=
+            &section("The backend's URLs, each with what the client writes in its place.", "api", &self.api);
         let no_store = json!({ "database": "unknown", "name": "unknown" });
         let store = self.store.as_ref().map_or(no_store, |found| found.keys.clone().into());
         text += &section("Where the entries are, and where in a record each field is.", "store", &store);
         if self.store.as_ref().is_some_and(|found| found.is_encoded) {
             text += DECODE;
         }
-        text += &section("What the application sends with each strategy's resources.", "headers", &self.headers);
+        text +=
+            &section("What the application sends with each strategy's resources.", "headers", &self.headers);
         let [notices, patience] = [self.pace.notices(), self.pace.patience()].map(|it| format!("{it}s"));
         let timing = json!({ "notices-offline": notices, "notices-online": notices, "patience": patience });
         text += &section(&self.describe_pace(), "timing", &timing);
-        let signs: Map<_, _> = SIGNS.iter().filter_map(|sign| Some((word(sign), brief(&self.views.sign(*sign)?)))).collect();
+        let signs: Map<_, _> =
+            SIGNS.iter().filter_map(|sign| Some((word(sign), brief(&self.views.sign(*sign)?)))).collect();
         text += &section("Each was seen in its own situation, and in no other.", "signs", &signs);
         text + &section("Each was seen to do its job.", "actions", &self.actions)
     }
@@ -130,7 +134,10 @@ impl Draft {
         let ways: Vec<_> = events.into_iter().chain(heartbeat).collect();
         let ways = if ways.is_empty() { "no way that was seen".into() } else { ways.join(" and ") };
         let answer = self.pace.answers_after.map(|it| format!("is answered after {} s", seconds(it)));
-        format!("It notices the line by {ways}. A save on a dead line {}.", answer.as_deref().unwrap_or("hangs"))
+        format!(
+            "It notices the line by {ways}. A save on a dead line {}.",
+            answer.as_deref().unwrap_or("hangs")
+        )
     }
 
     /// A path below the profile's folder is written from there, so that both can move together.
@@ -160,15 +167,17 @@ fn section(comment: &str, key: &str, map: &impl Serialize) -> String {
 fn block(map: &Map<String, Value>, indent: &str) -> String {
     let line = |(key, value): (&String, &Value)| {
         let rest = match value {
-            Value::Array(steps) if steps.iter().all(Value::is_object) => {
-                steps.iter().flat_map(Value::as_object).fold("\n".to_owned(), |text, step| text + &block(step, &format!("{indent}  - ")))
-            }
+            Value::Array(steps) if steps.iter().all(Value::is_object) => steps
+                .iter()
+                .flat_map(Value::as_object)
+                .fold("\n".to_owned(), |text, step| text + &block(step, &format!("{indent}  - "))),
             Value::Object(inner) if key == "outbox" => format!("\n{}", block(inner, &format!("{indent}  "))),
             other => format!(" {}\n", flow(other)),
         };
         format!("{indent}{}:{rest}", flow(&json!(key)))
     };
-    let (first, rest): (Vec<_>, Vec<_>) = map.iter().partition(|(key, _)| ["database", "name"].contains(&key.as_str()));
+    let (first, rest): (Vec<_>, Vec<_>) =
+        map.iter().partition(|(key, _)| ["database", "name"].contains(&key.as_str()));
     first.into_iter().chain(rest).map(line).collect()
 }
 
@@ -185,7 +194,8 @@ fn flow(value: &Value) -> String {
         }
         Value::Array(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),
         Value::Object(map) => {
-            let pairs: Vec<_> = map.iter().map(|(key, value)| format!("{}: {}", flow(&json!(key)), flow(value))).collect();
+            let pairs: Vec<_> =
+                map.iter().map(|(key, value)| format!("{}: {}", flow(&json!(key)), flow(value))).collect();
             format!("{{ {} }}", pairs.join(", "))
         }
         other => other.to_string(),
@@ -198,7 +208,21 @@ mod tests {
 
     #[test]
     fn a_clients_own_text_stays_text() {
-        let texts = ["a: b # c", "no", "Null", "1e3", "30s", "./x", "\"\\\n", "{a}", "[x=\"y\"]", "'\"\\", "*a", "", "ü ß"];
+        let texts = [
+            "a: b # c",
+            "no",
+            "Null",
+            "1e3",
+            "30s",
+            "./x",
+            "\"\\\n",
+            "{a}",
+            "[x=\"y\"]",
+            "'\"\\",
+            "*a",
+            "",
+            "ü ß",
+        ];
         let steps: Vec<_> = texts.iter().map(|text| json!({ "click": { "text": text } })).collect();
         let written = json!({ "logout": steps, "names": texts, "outbox": { "a: b": "c" } });
         let read: Value = wls_mock::yaml::parse(&section("", "it", &written), "test").unwrap();

@@ -30,7 +30,9 @@ pub async fn send_print_and_leave(visit: &mut Visit<'_, '_>, draft: &mut Draft) 
         let url = visit.district().report(meldung, 1)?.url;
         let sending = pattern!(r"send|übermitt|schick|submit");
         let recipes = controls::recipes(&pages, |page, control| is_for(meldung, sending, page, control));
-        if try_each(visit, draft, &format!("send-{}", meldung.name()), recipes, &values, posts_to(&url)).await? {
+        if try_each(visit, draft, &format!("send-{}", meldung.name()), recipes, &values, posts_to(&url))
+            .await?
+        {
             look(visit, draft, Sign::Sent).await?;
         }
         let printing = pattern!(r"druck|print");
@@ -92,7 +94,9 @@ async fn try_each(
 ) -> Result<bool> {
     for recipe in recipes.iter().take(MOST_TRIALS) {
         let (mut recipe, since) = (generalised(recipe, values), visit.history().events.len());
-        if follow_and_confirm(visit, &mut recipe, values).await? && visit.await_event(since, EFFECT, &is_effect).await? {
+        if follow_and_confirm(visit, &mut recipe, values).await?
+            && visit.await_event(since, EFFECT, &is_effect).await?
+        {
             draft.actions.insert(action.into(), recipe);
             return Ok(true);
         }
@@ -110,12 +114,15 @@ async fn leave_unsent(visit: &mut Visit<'_, '_>) -> Result<String> {
 
 fn first_stack(visit: &Visit<'_, '_>) -> Result<crate::scenario::Place> {
     let mut results = visit.district().results(1)?.into_iter();
-    Ok(results.find(|place| place.resource.name == "ergebnisse").ok_or(wls_mock::Error::new("no stack is counted"))?)
+    Ok(results
+        .find(|place| place.resource.name == "ergebnisse")
+        .ok_or(wls_mock::Error::new("no stack is counted"))?)
 }
 
 async fn find_sync(visit: &mut Visit<'_, '_>, draft: &mut Draft, pages: &[Page], values: &Params) -> Result {
     let syncing = pattern!(r"sync|abgleich|nachsenden");
-    let recipes = controls::recipes(pages, |_, control| control.is_button() && syncing.is_match(&control.words));
+    let recipes =
+        controls::recipes(pages, |_, control| control.is_button() && syncing.is_match(&control.words));
     if !recipes.is_empty() {
         let url = leave_unsent(visit).await?;
         try_each(visit, draft, "sync", recipes, values, posts_to(&url)).await?;
@@ -124,7 +131,12 @@ async fn find_sync(visit: &mut Visit<'_, '_>, draft: &mut Draft, pages: &[Page],
     Ok(())
 }
 
-async fn find_logout(visit: &mut Visit<'_, '_>, draft: &mut Draft, pages: &[Page], values: &Params) -> Result {
+async fn find_logout(
+    visit: &mut Visit<'_, '_>,
+    draft: &mut Draft,
+    pages: &[Page],
+    values: &Params,
+) -> Result {
     let recipes = controls::recipes(pages, |_, control| logout_words().is_match(&control.words));
     let leaves = |event: &Event| match &event.what {
         What::Shows { signs, .. } => !signs.contains(&Sign::Ready),
@@ -150,7 +162,8 @@ pub async fn fail_to_send(visit: &mut Visit<'_, '_>, draft: &mut Draft) -> Resul
         visit.play("[fault: { resource: ergebnismeldung, effect: { gateway: 503 } }]").await?;
         let (report, since) = (visit.district().report(meldung, 1)?, visit.history().events.len());
         visit.follow(&recipe, &report.placeholders).await?;
-        let is_sent = |visit: &Visit<'_, '_>| visit.history().events[since..].iter().any(posts_to(&report.url));
+        let is_sent =
+            |visit: &Visit<'_, '_>| visit.history().events[since..].iter().any(posts_to(&report.url));
         if !is_sent(visit) {
             visit.pass(2_000).await?;
         }
@@ -170,9 +183,11 @@ fn count_forms(pages: &[Page], values: &Params) -> Vec<Steps> {
     let form = |page: &Page| {
         let controls = &page.view.controls;
         let field = controls.iter().position(|control| control.is_field)?;
-        let saves = |it: &&Control| it.is_button() && pattern!(r"speicher|save|übernehmen").is_match(&it.words);
+        let saves =
+            |it: &&Control| it.is_button() && pattern!(r"speicher|save|übernehmen").is_match(&it.words);
         let click = controls[field..].iter().find(saves)?.click()?;
-        let typing = json!({ "type": { "into": brief(controls[field].selector.as_ref()?), "text": "{count}" } });
+        let typing =
+            json!({ "type": { "into": brief(controls[field].selector.as_ref()?), "text": "{count}" } });
         Some(generalised(&[&page.way[..], &[typing, click]].concat(), values))
     };
     let mut forms: Vec<_> = pages.iter().filter_map(form).collect();
@@ -184,7 +199,8 @@ fn count_forms(pages: &[Page], values: &Params) -> Vec<Steps> {
 /// Another kind of district, with nothing counted yet, shows whether `ready` and the form hold there too.
 pub async fn count(visit: &mut Visit<'_, '_>, draft: &mut Draft) -> Result {
     let district = visit.district();
-    let other = district.election.users().find(|user| user.kind != district.user.kind).unwrap_or(district.user);
+    let other =
+        district.election.users().find(|user| user.kind != district.user.kind).unwrap_or(district.user);
     visit.login(&other.name).await?;
     visit.pass(SETTLING).await?;
     draft.views.working.push((Sign::Ready, visit.outline().await?));

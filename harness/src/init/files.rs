@@ -30,16 +30,21 @@ impl Files {
 
 fn with_page(folder: &Path) -> Result<PathBuf> {
     let has_page = |folder: &PathBuf| folder.join("index.html").is_file();
-    let inside = folder.read_dir().map_err(|error| Error::new(format!("this is no folder to be read: {error}")))?;
+    let inside =
+        folder.read_dir().map_err(|error| Error::new(format!("this is no folder to be read: {error}")))?;
     let inside: Vec<_> = inside.flatten().map(|entry| entry.path()).filter(has_page).collect();
     let alone = inside.first().filter(|_| inside.len() == 1).cloned();
     let choices = BUILT.map(|name| folder.join(name)).into_iter().chain([folder.to_owned()]).chain(alone);
-    choices.into_iter().find(has_page).ok_or_else(|| Error::new("it has no index.html; name the built client's folder"))
+    choices
+        .into_iter()
+        .find(has_page)
+        .ok_or_else(|| Error::new("it has no index.html; name the built client's folder"))
 }
 
 /// The part that must be taken off the page's absolute paths to find the files.
 fn base_of(page: &str, folder: &Path) -> String {
-    let paths = pattern!(r#"(?i)<(base|script|link)\b[^>]*?\s(?:src|href)\s*=\s*["']?(/[^/"'\s>?#][^"'\s>?#]*)"#);
+    let paths =
+        pattern!(r#"(?i)<(base|script|link)\b[^>]*?\s(?:src|href)\s*=\s*["']?(/[^/"'\s>?#][^"'\s>?#]*)"#);
     let base = |found: regex::Captures| {
         let path = &found[2];
         if found[1].eq_ignore_ascii_case("base") {
@@ -70,7 +75,10 @@ mod tests {
         ] {
             std::fs::write(dist.join("index.html"), page).unwrap();
             let found = Files::find(project.path().to_str().unwrap()).unwrap();
-            assert!(matches!(found, Files::Folder { path, base } if path == dist && base == expected), "{page}");
+            assert!(
+                matches!(found, Files::Folder { path, base } if path == dist && base == expected),
+                "{page}"
+            );
         }
     }
 }

@@ -21,7 +21,8 @@ fn action_of(step: &Step) -> Option<String> {
 impl Draft {
     /// A sentence for each.
     pub fn gaps(&self) -> Result<Vec<String>> {
-        let mut gaps: Vec<_> = self.mishaps.iter().map(|reason| format!("A trial broke off: {reason}")).collect();
+        let mut gaps: Vec<_> =
+            self.mishaps.iter().map(|reason| format!("A trial broke off: {reason}")).collect();
         let store_checks = "Every requirement that looks into the store is not verified";
         match &self.store {
             None => gaps.push(format!("store: nothing in IndexedDB or a cache is filed under a URL. {store_checks}.")),
@@ -47,16 +48,23 @@ impl Draft {
             }
         }
         if !self.actions.contains_key("save-ergebnisse") {
-            gaps.push("actions.save-ergebnisse: no form was found, so safe.print-current is not verified.".into());
+            gaps.push(
+                "actions.save-ergebnisse: no form was found, so safe.print-current is not verified.".into(),
+            );
         }
         let suite = scenario::load_suite(&[], &self.client()?.election).unwrap_or_default();
-        let needs = |scenario: &Scenario| scenario.steps.iter().filter_map(|line| action_of(&line.step)).collect::<Vec<_>>();
+        let needs = |scenario: &Scenario| {
+            scenario.steps.iter().filter_map(|line| action_of(&line.step)).collect::<Vec<_>>()
+        };
         let needed: BTreeSet<_> = suite.iter().flat_map(needs).collect();
         for action in needed.into_iter().filter(|action| !self.actions.contains_key(action)) {
             let stuck: Vec<_> = suite.iter().filter(|scenario| needs(scenario).contains(&action)).collect();
-            let ids: BTreeSet<_> = stuck.iter().flat_map(|scenario| &scenario.verifies).map(String::as_str).collect();
+            let ids: BTreeSet<_> =
+                stuck.iter().flat_map(|scenario| &scenario.verifies).map(String::as_str).collect();
             let (count, ids) = (stuck.len(), Vec::from_iter(ids).join(", "));
-            gaps.push(format!("actions.{action}: no button did it, so {count} scenarios break off. They verify {ids}."));
+            gaps.push(format!(
+                "actions.{action}: no button did it, so {count} scenarios break off. They verify {ids}."
+            ));
         }
         Ok(gaps)
     }

@@ -25,7 +25,8 @@ impl Pace {
     /// In seconds, and never less than a profile's default.
     pub fn notices(&self) -> i64 {
         // The line may have returned at any point between two beats that were not seen.
-        let unseen = self.resends_after.filter(|delay| *delay > self.heartbeat.unwrap_or(0)).map(|delay| 2 * delay);
+        let unseen =
+            self.resends_after.filter(|delay| *delay > self.heartbeat.unwrap_or(0)).map(|delay| 2 * delay);
         seconds(unseen.or(self.heartbeat).unwrap_or(0)).clamp(30, 300)
     }
 
@@ -62,7 +63,9 @@ pub fn headers(events: &[Event]) -> Headers {
     }
     let usual = sent.into_iter().map(|(strategy, by_resource)| {
         let all = by_resource.values().copied().flatten().filter(|(name, _)| *name != "content-type");
-        let is_usual = |header: &(&String, &String)| 2 * all.clone().filter(|it| it == header).count() > by_resource.len();
+        let is_usual = |header: &(&String, &String)| {
+            2 * all.clone().filter(|it| it == header).count() > by_resource.len()
+        };
         let usual = all.clone().filter(is_usual).map(|(name, value)| (name.clone(), value.clone()));
         (strategy, usual.collect::<BTreeMap<_, _>>())
     });

@@ -59,12 +59,14 @@ impl Views {
     /// Of all that is there throughout the work, what was there least while it started.
     pub fn ready(&self) -> Option<&str> {
         let working: Vec<HashSet<_>> = self.working.iter().map(|(_, view)| view.marks().collect()).collect();
-        let is_landmark = |css: &str| frailty(css) < 5 || ["main", "aside", "header", "footer"].contains(&css);
+        let is_landmark =
+            |css: &str| frailty(css) < 5 || ["main", "aside", "header", "footer"].contains(&css);
         let all = self.working.first()?.1.elements.iter().flat_map(|element| {
             let is_control = element.marks.iter().any(|mark| ["button", "input"].contains(&mark.as_str()));
             element.marks.iter().map(move |css| (css, is_control))
         });
-        let steady = all.filter(|(css, _)| is_landmark(css) && working.iter().all(|marks| marks.contains(css)));
+        let steady =
+            all.filter(|(css, _)| is_landmark(css) && working.iter().all(|marks| marks.contains(css)));
         let best = steady.min_by_key(|(css, is_control)| {
             let has_it = |view: &&View| view.marks().any(|mark| mark == *css);
             let too_early = self.starting.iter().filter(has_it).count();

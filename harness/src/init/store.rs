@@ -35,7 +35,10 @@ pub fn find(evidence: &Evidence, client: &Client) -> Option<Found> {
     // A log of the saves, or a list of URLs for expiry, has no payloads or fewer.
     shelves.sort_by_cached_key(|shelf| std::cmp::Reverse((shelf.data(&known).2, shelf.records.len())));
     let is_emptied = |shelf: &Shelf| {
-        let later = evidence.synced.iter().filter(|it| it.database == shelf.dumped.database && it.store == shelf.dumped.store);
+        let later = evidence
+            .synced
+            .iter()
+            .filter(|it| it.database == shelf.dumped.database && it.store == shelf.dumped.store);
         later.filter_map(|dumped| known.shelf(dumped)).all(|later| !later.records.contains_key(known.unsent))
     };
     let is_outbox = |shelf: &Shelf| {
@@ -122,7 +125,10 @@ impl<'a> Known<'a> {
             Shelf { dumped, url, records, other_keys }
         };
         let is_text = |pointer: &String| {
-            dumped.records.iter().any(|(_, record)| unpacked(record).pointer(pointer).is_some_and(Value::is_string))
+            dumped
+                .records
+                .iter()
+                .any(|(_, record)| unpacked(record).pointer(pointer).is_some_and(Value::is_string))
         };
         let fields = pointers(dumped.records.iter().map(|(_, record)| record)).into_iter().filter(is_text);
         let shelves = fields.map(Some).chain([None]).map(shelf);
@@ -156,10 +162,12 @@ impl Shelf<'_> {
 
     /// Where the payload is, whether as base64, and in how many records it was recognised.
     fn data(&self, known: &Known) -> (String, bool, usize) {
-        let choices = self.pointers().into_iter().flat_map(|pointer| [(pointer.clone(), true), (pointer, false)]);
+        let choices =
+            self.pointers().into_iter().flat_map(|pointer| [(pointer.clone(), true), (pointer, false)]);
         let counted = choices.map(|(pointer, base64)| {
             let is_known = |entry: Entry| entry.data.is_some_and(|data| known.payloads.contains(&&data));
-            let count = self.count(known, json!({ "base64": base64, "fields": { "data": pointer } }), is_known);
+            let count =
+                self.count(known, json!({ "base64": base64, "fields": { "data": pointer } }), is_known);
             (pointer, base64, count)
         });
         let best = counted.max_by_key(|(.., count)| *count).filter(|(.., count)| *count > 0);
@@ -168,10 +176,16 @@ impl Shelf<'_> {
 
     fn bulkiest_field(&self) -> String {
         let size = |pointer: &String| -> usize {
-            let sizes = self.records.values().map(|record| unpacked(record).pointer(pointer).map_or(0, |it| plain(it).len()));
+            let sizes = self
+                .records
+                .values()
+                .map(|record| unpacked(record).pointer(pointer).map_or(0, |it| plain(it).len()));
             sizes.sum()
         };
-        let fields = self.pointers().into_iter().filter(|it| it.matches('/').count() == 1 && Some(it) != self.url.as_ref());
+        let fields = self
+            .pointers()
+            .into_iter()
+            .filter(|it| it.matches('/').count() == 1 && Some(it) != self.url.as_ref());
         fields.max_by_key(size).unwrap_or_default()
     }
 
@@ -185,10 +199,13 @@ impl Shelf<'_> {
         let unsent = self.records.get(known.unsent)?;
         let mut pointers = self.beside_data(known);
         pointers.sort_by_key(|pointer| !pattern!(r"(?i)dirty|sync|pending|sent|state").is_match(pointer));
-        let flags = pointers.iter().flat_map(|it| [json!({ "fields": { "dirty": it } }), json!({ "fields": { "clean": it } })]);
+        let flags = pointers
+            .iter()
+            .flat_map(|it| [json!({ "fields": { "dirty": it } }), json!({ "fields": { "clean": it } })]);
         let states = pointers.iter().filter_map(|pointer| {
             let record = unpacked(unsent);
-            let state = record.pointer(pointer)?.as_str().filter(|it| pattern!(r"^[A-Za-z_-]+$").is_match(it))?;
+            let state =
+                record.pointer(pointer)?.as_str().filter(|it| pattern!(r"^[A-Za-z_-]+$").is_match(it))?;
             Some(json!({ "dirty-when": [state], "fields": { "dirty": pointer } }))
         });
         flags.chain(states).find(|keys| {
@@ -207,7 +224,11 @@ impl Shelf<'_> {
         // By its values, and by its name where several fit or none does.
         let best = |field: &str, name: &Regex, fits: &dyn Fn(Entry) -> bool| {
             let ranked = pointers.iter().map(|pointer| {
-                (self.count(known, json!({ "fields": { field: pointer } }), fits), name.is_match(pointer), pointer)
+                (
+                    self.count(known, json!({ "fields": { field: pointer } }), fits),
+                    name.is_match(pointer),
+                    pointer,
+                )
             });
             let best = ranked.filter(|(count, is_named, _)| *count > 0 || *is_named).max();
             best.map(|(.., pointer)| (field.to_owned(), json!(pointer)))
@@ -216,7 +237,8 @@ impl Shelf<'_> {
         let is_timely = |entry: Entry| entry.timestamp.is_some_and(|it| known.times.contains(&it));
         let is_status = |entry: Entry| matches!(entry.status, Some(200 | 201 | 204));
 
-        let mut keys = object([("database", json!(self.dumped.database)), ("name", json!(self.dumped.store))]);
+        let mut keys =
+            object([("database", json!(self.dumped.database)), ("name", json!(self.dumped.store))]);
         let mut fields = object([("data", json!(data))]);
         fields.extend(self.url.clone().map(|url| ("url".into(), url.into())));
         fields.extend(best("content-type", pattern!(r"(?i)content.?type$"), &is_json));
@@ -232,7 +254,9 @@ impl Shelf<'_> {
         keys.insert("fields".into(), fields.into());
         keys.extend(base64.then(|| ("base64".into(), true.into())));
         // Numbered keys stand for other records in another run.
-        if !self.other_keys.is_empty() && self.url.is_none() || self.other_keys.iter().any(|it| it.parse::<f64>().is_err()) {
+        if !self.other_keys.is_empty() && self.url.is_none()
+            || self.other_keys.iter().any(|it| it.parse::<f64>().is_err())
+        {
             keys.insert("ignore-keys".into(), json!(self.other_keys));
         }
         Found { keys, is_encoded: recognised == 0 }

@@ -122,10 +122,8 @@ pub fn request_url(spelling: &str, api: &Api, asked: &BTreeSet<String>) -> Optio
         return Some(found.as_str().to_owned());
     }
     let ending = format!("/{}", spelling.trim_start_matches('/'));
-    asked
-        .iter()
-        .find(|url| url.ends_with(&ending) && (spelling.contains('/') || is_last_word(url, &ending)))
-        .cloned()
+    let fits = |url: &str| url.ends_with(&ending) && (spelling.contains('/') || is_last_word(url, &ending));
+    asked.iter().find(|url| fits(url) || fits(&api.own(url))).cloned()
 }
 
 /// A bare word stands for a URL only where that is the resource's name, and no id.

@@ -397,7 +397,8 @@ fn excuse(
             None => Verdict::NotVerified,
         };
         // A pattern also matches scenarios that have nothing to do with the shortfall.
-        let is_meant = !entry.scenario.ends_with('*') || history.scenario.verifies.contains(&entry.requirement);
+        let is_meant =
+            !entry.scenario.ends_with('*') || history.scenario.verifies.contains(&entry.requirement);
         if !came_true && is_meant && text::key(verdict) != entry.verdict {
             surprises.push(Surprise {
                 subject: entry.requirement.clone(),

@@ -32,9 +32,9 @@ use crate::scenario::{District, Line, Release, Scenario};
 use crate::stage::background_sync::BackgroundSync;
 use crate::stage::{Stage, Switchboard};
 use notebook::Windows;
-pub(crate) use visit::Visit;
 pub use photograph::photograph;
 pub use real_time::fits_real_time;
+pub(crate) use visit::Visit;
 
 /// The clock's time between two steps, so that they differ in their timestamps.
 const BETWEEN_STEPS: i64 = 1_000;

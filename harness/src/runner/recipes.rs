@@ -77,7 +77,9 @@ impl Player<'_> {
         let steps = &self.recorder.history.steps;
         self.network != "online"
             || self.shows(Sign::Error)
-            || steps.iter().any(|step| matches!(step.act, Act::Fault { .. } | Act::ExpireSession | Act::Storage { .. }))
+            || steps
+                .iter()
+                .any(|step| matches!(step.act, Act::Fault { .. } | Act::ExpireSession | Act::Storage { .. }))
     }
 
     pub(super) async fn await_end(&mut self, end: End) -> Result {

@@ -69,7 +69,12 @@ impl<'a> Visit<'_, 'a> {
     }
 
     /// Waits for an event from number `since` on, and says whether it came.
-    pub async fn await_event(&mut self, since: usize, longest: i64, is_it: impl Fn(&Event) -> bool) -> Result<bool> {
+    pub async fn await_event(
+        &mut self,
+        since: usize,
+        longest: i64,
+        is_it: impl Fn(&Event) -> bool,
+    ) -> Result<bool> {
         self.until(longest, async |visit| Ok(visit.history().events[since..].iter().any(&is_it))).await
     }
 

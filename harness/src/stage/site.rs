@@ -56,7 +56,8 @@ async fn serve_and_note_strays(State(site): State<Arc<Site>>, request: Request) 
     let (path, by_script) = (request.uri().path().to_owned(), request.headers().contains_key(TAG_HEADER));
     let response = serve(&site, request).await;
     // A development server answers every unknown path with the application's page.
-    let is_page = response.headers().get(CONTENT_TYPE).is_some_and(|it| it.as_bytes().starts_with(b"text/html"));
+    let is_page =
+        response.headers().get(CONTENT_TYPE).is_some_and(|it| it.as_bytes().starts_with(b"text/html"));
     let is_stand_in = by_script && is_page && !path.ends_with('/') && !path.ends_with(".html");
     if (response.status().as_u16() >= 400 || is_stand_in) && path != "/favicon.ico" {
         site.strays.lock().insert(path);

@@ -3,7 +3,8 @@
 /** @type {any} Firefox publishes no types for these. */
 const { Cc, Ci, Services } = globalThis;
 
-const workerManager = () => Cc["@mozilla.org/serviceworkers/manager;1"].getService(Ci.nsIServiceWorkerManager);
+const workerManager = () =>
+  Cc["@mozilla.org/serviceworkers/manager;1"].getService(Ci.nsIServiceWorkerManager);
 
 /** @returns {any[]} */
 const registrations = () => [
@@ -13,7 +14,11 @@ const registrations = () => [
 /** @returns {Promise<boolean>} Whether this version of Firefox can do it. */
 export async function stopWorkers() {
   const workers = registrations()
-    .flatMap((registration) => [registration.installingWorker, registration.waitingWorker, registration.activeWorker])
+    .flatMap((registration) => [
+      registration.installingWorker,
+      registration.waitingWorker,
+      registration.activeWorker,
+    ])
     .filter(Boolean);
   if (!workers.every((worker) => "terminateWorker" in worker)) return false;
   await Promise.all(workers.map((worker) => worker.terminateWorker()));
@@ -25,7 +30,9 @@ export function forget(origin) {
   for (const { principal, scope } of registrations().filter(({ scope }) => scope.startsWith(`${origin}/`))) {
     workerManager().unregister(principal, { unregisterSucceeded() {}, unregisterFailed() {} }, scope);
   }
-  Services.qms.clearStoragesForPrincipal(Services.scriptSecurityManager.createContentPrincipalFromOrigin(origin));
+  Services.qms.clearStoragesForPrincipal(
+    Services.scriptSecurityManager.createContentPrincipalFromOrigin(origin),
+  );
 }
 
 export function dropSessionCookies() {

@@ -72,7 +72,9 @@ fn by_strategy<'r, 'a, 'h>(
 
 fn hit(a: &Analysis, t: &mut Tally) {
     t.needs("an OFFLINE_FIRST read of something stored");
-    for read in by_strategy(a, Strategy::OfflineFirst).filter(|read| read.stored().is_some() && !read.repeats_a_failure()) {
+    for read in by_strategy(a, Strategy::OfflineFirst)
+        .filter(|read| read.stored().is_some() && !read.repeats_a_failure())
+    {
         let expected = format!("{} is answered from the store", read.call.request.resource());
         // An application may refresh its data while it starts.
         let refresh = read.call.by == Asker::Application && a.time.stage(read.call.from).loads_page();
