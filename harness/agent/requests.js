@@ -5,7 +5,7 @@ import { emit } from "./channel.js";
 import { wallClock } from "./clock.js";
 import { start } from "./conditions.js";
 import { prototypeOf, wrap } from "./natives.js";
-import { isApi } from "./settings.js";
+import { isApi, settings } from "./settings.js";
 import { toBase64 } from "./values.js";
 
 export const TAG_HEADER = "x-wls-agent-request";
