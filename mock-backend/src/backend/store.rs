@@ -36,10 +36,14 @@ impl Store {
 
     /// Nothing counts as stored until the state file has it.
     pub fn put(&mut self, url: String, body: String) -> Result<()> {
+        if self.get(&url).is_some_and(|stored| *stored == body) {
+            return Ok(());
+        }
         if let Some(file) = &mut self.file {
             file.append(&self.entries, &url, &body)?;
         }
-        self.entries.insert(url, body.into());
+        // A copy, as a text that was built up has room to spare.
+        self.entries.insert(url, Bytes::copy_from_slice(body.as_bytes()));
         Ok(())
     }
 

@@ -17,6 +17,7 @@ pub const MAX_DISTRICTS: usize = 20_000;
 const MAX_ELECTIONS: usize = 12;
 const MAX_LISTS: u64 = 50;
 const MAX_CANDIDATES: u64 = 100;
+const MAX_HANDBUCH_MEGABYTES: usize = 100;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -38,6 +39,9 @@ pub struct ElectionFile {
     pub(super) generate: Generate,
     /// Where the day stands in every district that names no stage of its own.
     pub(super) stage: Option<Stage>,
+    /// Pads the Handbuch PDF to this size, up to 100.
+    #[serde(default)]
+    pub(super) handbuch_megabytes: usize,
     /// Values for the `konfiguration` resource.
     #[serde(default)]
     pub(super) configuration: BTreeMap<String, String>,
@@ -114,6 +118,10 @@ impl ElectionFile {
             );
             ensure!(election.register != Some(0), "elections[{index}].register: must be 1 or more");
         }
+        ensure!(
+            self.handbuch_megabytes <= MAX_HANDBUCH_MEGABYTES,
+            "handbuch-megabytes: must be 0 to {MAX_HANDBUCH_MEGABYTES}"
+        );
         let count = self.districts.len() as u64 + u64::from(self.generate.uwb) + u64::from(self.generate.bwb);
         ensure!(count > 0, "districts: list at least one, or have some made with `generate`");
         ensure!(

@@ -37,6 +37,7 @@ pub struct Election {
     zone: TimeZone,
     municipality: String,
     seed: u64,
+    handbuch_megabytes: usize,
     wahlen: Vec<Wahl>,
     configuration: BTreeMap<String, String>,
     users: Vec<Arc<User>>,
@@ -88,6 +89,7 @@ impl Election {
             zone: TimeZone::get(zone).map_err(|_| Error::new(format!("time-zone: unknown zone `{zone}`")))?,
             municipality: file.municipality.unwrap_or_else(|| "Musterstadt".into()),
             seed: file.seed,
+            handbuch_megabytes: file.handbuch_megabytes,
             wahlen: Vec::new(),
             configuration: file
                 .configuration

@@ -1,8 +1,19 @@
 //! The smallest PDF that viewers open without repairing it.
 
+use crate::random::Dice;
+
+/// A megabyte of comments, too irregular for a browser's storage to compress.
+fn padding() -> String {
+    let mut dice = Dice::new(0, &["padding"]);
+    let mut comment =
+        |_| format!("\n% {:016x}{:016x}{:015x}", dice.below(!0), dice.below(!0), dice.below(1 << 60));
+    (0..20_000).map(&mut comment).collect()
+}
+
 /// One A4 page with one line of text, which must be ASCII without brackets or backslashes.
-pub(super) fn page(line: &str) -> String {
-    let content = format!("BT /F1 18 Tf 72 760 Td ({line}) Tj ET");
+pub(super) fn page(line: &str, megabytes: usize) -> String {
+    let padding = if megabytes > 0 { padding().repeat(megabytes) } else { String::new() };
+    let content = format!("BT /F1 18 Tf 72 760 Td ({line}) Tj ET{padding}");
     let objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
         "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",

@@ -70,7 +70,7 @@ impl Election {
             "ungueltigews" => self.invalid_cards(revision).into(),
             "handbuch" => {
                 let kind: DistrictKind = params.get("wahlbezirksart")?.parse().ok()?;
-                pdf::page(&revised(&format!("Handbuch {kind}"), revision)).into()
+                pdf::page(&revised(&format!("Handbuch {kind}"), revision), self.handbuch_megabytes).into()
             }
             "nachlieferungsbezirke" if revision > 0 => (revision % 2 == 1).into(),
             "wahlvorstand" => json!({

@@ -3,14 +3,17 @@
 mod event;
 mod har;
 
-use std::{collections::VecDeque, sync::Arc};
+use std::{borrow::Cow, collections::VecDeque, sync::Arc};
 
 use bytes::Bytes;
 pub use event::{Event, Outcome};
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 
-use crate::{Report, message::Request};
+use crate::{
+    Report, User,
+    message::{JSON, Request},
+};
 
 pub const MAX_ENTRIES: usize = 10_000;
 /// For the URLs and bodies of all entries together.
@@ -26,8 +29,9 @@ pub struct Entry {
     #[serde(serialize_with = "as_text")]
     pub method: http::Method,
     /// Path and query.
-    pub url: String,
-    pub user: Option<String>,
+    pub url: Box<str>,
+    #[serde(serialize_with = "by_name")]
+    pub user: Option<Arc<User>>,
     pub operation: Option<&'static str>,
     pub resource: Option<&'static str>,
     pub request: Excerpt,
@@ -48,7 +52,7 @@ pub struct Entry {
 pub struct Answer {
     pub status: u16,
     pub genuine: bool,
-    pub content_type: Option<String>,
+    pub content_type: Option<Cow<'static, str>>,
     pub body: Excerpt,
 }
 
@@ -76,6 +80,10 @@ pub(crate) fn as_text<S: Serializer>(
     serializer.collect_str(value)
 }
 
+fn by_name<S: Serializer>(user: &Option<Arc<User>>, serializer: S) -> Result<S::Ok, S::Error> {
+    user.as_ref().map(|user| &user.name).serialize(serializer)
+}
+
 fn lossy<S: Serializer>(bytes: &Bytes, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&String::from_utf8_lossy(bytes))
 }
@@ -84,6 +92,11 @@ impl Excerpt {
     /// A copy, as a slice would keep the connection's whole buffer alive.
     fn of(body: &[u8]) -> Self {
         Self { text: Bytes::copy_from_slice(&body[..body.len().min(MAX_BODY)]), size: body.len() }
+    }
+
+    /// For a body with an allocation of its own, which mostly the store holds anyway.
+    fn sharing(body: &Bytes) -> Self {
+        if body.len() > MAX_BODY { Self::of(body) } else { Self { text: body.clone(), size: body.len() } }
     }
 }
 
@@ -94,7 +107,7 @@ impl Entry {
             arrived: request.at,
             method: request.head.method.clone(),
             url: request.url().into(),
-            user: request.user.as_ref().map(|user| user.name.clone()),
+            user: request.user.clone(),
             operation: request.operation().map(|operation| operation.id.as_str()),
             resource: request.operation().map(|operation| operation.resource.as_str()),
             request: Excerpt::of(&request.body),
@@ -119,9 +132,13 @@ impl Entry {
 }
 
 impl Answer {
-    pub(crate) fn of(outcome: Outcome) -> Option<Self> {
+    /// `is_stored` says that the body is one of the mock's own services, and no part of another server's answer.
+    pub(crate) fn of(outcome: Outcome, is_stored: bool) -> Option<Self> {
         let Outcome::Answer { status, content_type, body, genuine } = outcome else { return None };
-        Some(Self { status, genuine, content_type: content_type.map(String::from), body: Excerpt::of(body) })
+        let content_type =
+            content_type.map(|kind| if kind == JSON { JSON.into() } else { kind.to_owned().into() });
+        let body = if is_stored && genuine { Excerpt::sharing(body) } else { Excerpt::of(body) };
+        Some(Self { status, genuine, content_type, body })
     }
 }
 
@@ -139,6 +156,10 @@ impl Ring {
         self.last_id += 1;
         entry.id = self.last_id;
         self.weight += entry.weight();
+        // Left to double, the ring would in time touch 16,384 places.
+        if self.entries.len() == self.entries.capacity() && self.entries.len() > MAX_ENTRIES / 2 {
+            self.entries.reserve_exact(MAX_ENTRIES + 1 - self.entries.len());
+        }
         self.entries.push_back(entry);
         self.trim();
         self.last_id

@@ -186,7 +186,8 @@ impl Exchange {
         self.has_ended = true;
         let (inner, id) = (&self.mock.0, self.request.id);
         let _in_order = inner.in_order();
-        let (at, answer) = (self.mock.now(), Answer::of(outcome));
+        let is_stored = self.request.route.is_some() && inner.upstream.is_none();
+        let (at, answer) = (self.mock.now(), Answer::of(outcome, is_stored));
         inner
             .journal
             .lock()
