@@ -5,10 +5,12 @@ pub mod browser;
 pub mod checks;
 pub mod cli;
 pub mod client;
+pub mod explore;
 pub mod history;
 pub mod import;
 mod init;
 pub mod jobs;
+mod note;
 pub mod patch;
 pub mod profile;
 mod record;
@@ -18,6 +20,7 @@ pub mod scenario;
 pub mod snapshot;
 pub mod source;
 pub mod stage;
+pub mod tapes;
 
 /// A pattern that is compiled once.
 macro_rules! pattern {

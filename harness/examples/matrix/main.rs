@@ -2,11 +2,10 @@
 
 mod grid;
 mod row;
-mod tape;
 
 use std::error::Error;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -18,9 +17,9 @@ use wls_harness::jobs::{self, Stop};
 use wls_harness::report::ScenarioResult;
 use wls_harness::runner::Theatre;
 use wls_harness::scenario::Scenario;
+use wls_harness::tapes::Tapes;
 
 use row::{Outcome, Row};
-use tape::Tapes;
 
 /// Proves that the suite catches every mutant of the reference client, and passes every variant
 #[derive(Parser)]
@@ -60,7 +59,6 @@ fn run(args: &Args) -> Result<bool, Box<dyn Error>> {
     let stop = Stop::on_signal()?;
     let rows = row::load(&args.names, args.quick)?;
     let programs = jobs::runtime()?.block_on(Programs::find(&args.browser, std::env::current_exe()?))?;
-    let tapes = Tapes(args.keep.clone());
     let runs: Vec<_> = rows.iter().map(RowRun::new).collect();
     let plays: Vec<_> =
         runs.iter().flat_map(|run| run.row.scenarios.iter().map(move |scenario| (run, scenario))).collect();
@@ -69,7 +67,7 @@ fn run(args: &Args) -> Result<bool, Box<dyn Error>> {
     let outcomes = Mutex::new(Vec::new());
     let jobs = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
     jobs::for_each(&plays, jobs, &programs, &stop, async |theatre, (run, scenario)| {
-        if let Some(outcome) = run.play(theatre, scenario, &tapes).await {
+        if let Some(outcome) = run.play(theatre, scenario, args.keep.as_deref()).await {
             println!("{}", grid::line(&outcome));
             outcomes.lock().push(outcome);
         }
@@ -93,10 +91,17 @@ impl<'a> RowRun<'a> {
     }
 
     /// The row's last scenario gives its outcome.
-    async fn play(&self, theatre: &mut Theatre, scenario: &Scenario, tapes: &Tapes) -> Option<Outcome<'a>> {
+    async fn play(
+        &self,
+        theatre: &mut Theatre,
+        scenario: &Scenario,
+        keep: Option<&Path>,
+    ) -> Option<Outcome<'a>> {
         let mut result = None;
         if !self.has_no_worker.load(Ordering::Relaxed) {
-            let history = tapes.history(theatre, self.row, scenario).await;
+            let folder = keep.map(|folder| folder.join(&self.row.name));
+            let tapes = Tapes { folder, digest: self.row.digest.clone() };
+            let history = tapes.history(theatre, &self.row.client, scenario).await;
             let no_worker = history.gap.as_ref().is_some_and(|gap| gap.cause == GapCause::NoWorker);
             self.has_no_worker.fetch_or(no_worker, Ordering::Relaxed);
             result = Some(ScenarioResult::judge(&history, &RunInfo::default()));

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use wls_mock::Election;
 
 use super::{Exit, output};
-use crate::import::{Excerpt, Imported, Recording};
+use crate::import::{self, Excerpt, Imported};
 use crate::profile::Profile;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// A HAR file, or a mock's journal
+    /// A HAR file, a mock's journal, or a help desk's note (.csv)
     file: PathBuf,
     /// Write the scenario to this new file [default: print it]
     #[arg(long, short, value_name = "FILE")]
@@ -29,9 +29,7 @@ pub fn run(args: Args) -> Exit {
     let profile = args.client.as_deref().map(Profile::load).transpose()?;
     let (api, election) = profile.map(|profile| (profile.api, profile.election)).unwrap_or_default();
     let election = args.election.or(election).map_or_else(|| Ok(Election::builtin()), Election::load)?;
-    let Imported { draft, remarks } = Recording::read(&args.file)
-        .and_then(|recording| recording.to_scenario(&election, &api, &args.excerpt))
-        .map_err(|error| error.within(args.file.display()))?;
+    let Imported { draft, remarks } = import::read(&args.file, &election, &api, &args.excerpt)?;
 
     let text = draft.text(&remarks, "An imported day");
     let Some(path) = args.output else {

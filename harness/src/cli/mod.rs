@@ -4,6 +4,7 @@ mod check;
 mod doctor;
 mod import;
 mod init;
+mod explore;
 mod inputs;
 mod list;
 mod output;
@@ -50,6 +51,8 @@ enum Command {
     Import(import::Args),
     /// Try a client out, and write its profile
     Init(Box<init::Args>),
+    /// Generate flaky election days, and shrink those that fail to short scenarios
+    Explore(Box<explore::Args>),
     /// Validate scenarios and profiles without a browser
     Check(check::Args),
     /// Show each requirement with the scenarios that verify it
@@ -87,6 +90,7 @@ fn dispatch(command: Command) -> Exit {
         Command::Run(args) => return run::run(*args),
         Command::Import(args) => return import::run(args),
         Command::Init(args) => return init::run(*args),
+        Command::Explore(args) => return explore::run(*args),
         Command::Check(args) => return check::run(args),
         Command::List(args) => return list::run(args),
         Command::Report(args) => return report::run(args),

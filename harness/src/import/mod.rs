@@ -1,4 +1,4 @@
-//! Turns a HAR file or a mock's journal into a scenario. See `docs/debugging.md`.
+//! Turns a HAR file, a mock's journal or a help desk's note into a scenario. See `docs/debugging.md`.
 //!
 //! Every word of the scenario comes from the contract, the fixture election or this code. The recording decides
 //! only which, and the numbers, so that no secret in it can be carried over.
@@ -14,9 +14,12 @@ mod story;
 #[cfg(test)]
 mod tests;
 
+use std::path::Path;
+
 use wls_mock::faults::Hours;
 use wls_mock::{Election, Error, Result, suggest};
 
+use crate::note;
 use crate::profile::api::Api;
 use crate::scenario::draft::Draft;
 use cast::Cast;
@@ -26,7 +29,7 @@ pub use recording::Recording;
 /// The part of a recording that is wanted.
 #[derive(Debug, Default, clap::Args)]
 pub struct Excerpt {
-    /// Only this user's requests, where a journal has those of several notebooks
+    /// Only this user's requests, where a journal has those of several notebooks; for a note, who works the day
     #[arg(long, value_name = "NAME")]
     pub user: Option<String>,
     /// Only the requests at these times of day, such as 17:30..18:30
@@ -38,6 +41,19 @@ pub struct Imported {
     pub draft: Draft,
     /// What the scenario lacks.
     pub remarks: Vec<String>,
+}
+
+/// A file that ends in `.csv`, `.tsv` or `.txt` is a note.
+pub fn read(path: &Path, election: &Election, api: &Api, excerpt: &Excerpt) -> Result<Imported> {
+    let ending = path.extension().unwrap_or_default();
+    if !["csv", "tsv", "txt"].iter().any(|it| ending.eq_ignore_ascii_case(it)) {
+        let imported = Recording::read(path).and_then(|it| it.to_scenario(election, api, excerpt));
+        return imported.map_err(|error| error.within(path.display()));
+    }
+    if excerpt.between.is_some() {
+        return Err(Error::new("--between is for recordings; from a note, delete the rows"));
+    }
+    Ok(Imported { draft: note::read(path, election, excerpt.user.as_deref())?, remarks: Vec::new() })
 }
 
 impl Recording {

@@ -108,8 +108,7 @@ impl<'a> District<'a> {
                 self.user.elections.iter().position(|own| own.wahl_id == *id).unwrap_or_default()
             }
         };
-        let stack =
-            |text: &str| self.stack(index, &text.parse().map_or(Stapel::Name(text.into()), Stapel::Number));
+        let stack = |text: &str| self.stack(index, &text.into());
         Ok((wahl.map(|_| self.user.elections[index].wahl_id.clone()), stapel.map(stack).transpose()?))
     }
 

@@ -7,6 +7,7 @@ mod schema;
 pub mod step;
 mod suite;
 mod time_of_day;
+pub mod timetable;
 mod validate;
 
 use std::sync::Arc;

@@ -135,6 +135,12 @@ pub enum Stapel {
     Name(String),
 }
 
+impl From<&str> for Stapel {
+    fn from(text: &str) -> Self {
+        text.parse().map_or_else(|_| Self::Name(text.into()), Self::Number)
+    }
+}
+
 about_a_resource!(Resource {});
 about_a_resource!(Save {
     /// The JSON to send, in place of a made-up value.

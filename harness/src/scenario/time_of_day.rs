@@ -16,11 +16,14 @@ impl Default for TimeOfDay {
 impl TryFrom<String> for TimeOfDay {
     type Error = String;
 
-    /// Also as it is written in German: `8.00`, `18:00 Uhr`.
+    /// Also as it is written in German: `8.00`, `18:00 Uhr`, `18 Uhr`. A spreadsheet's `17.4` is no time.
     fn try_from(text: String) -> Result<Self, String> {
-        let plain = text.to_lowercase().trim().trim_end_matches("uhr").trim().replace('.', ":");
-        let parsed =
-            ["%H:%M", "%H:%M:%S"].iter().find_map(|format| jiff::civil::Time::strptime(format, &plain).ok());
+        let plain = text.trim().to_lowercase().replace('.', ":");
+        let plain = crate::pattern!(r"^(\d\d?)\s*uhr$").replace(&plain, "$1:00");
+        let plain = plain.trim_end_matches("uhr").trim();
+        let formats = ["%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p"].iter();
+        let mut formats = formats.filter(|_| !crate::pattern!(r":\d\b").is_match(plain));
+        let parsed = formats.find_map(|format| jiff::civil::Time::strptime(format, plain).ok());
         parsed.map(Self).ok_or_else(|| format!("`{text}` is not a time of day; write it like \"18:00\""))
     }
 }
@@ -31,13 +34,16 @@ mod tests {
 
     #[test]
     fn reads_the_usual_spellings() {
-        for text in ["08:05", "8:05", "8.05", "08:05:00", "8:05 Uhr"] {
+        for text in ["08:05", "8:05", "8.05", "08:05:00", "8:05 Uhr", "8:05 AM"] {
             assert_eq!(
                 TimeOfDay::try_from(text.to_owned()).unwrap().0,
                 jiff::civil::time(8, 5, 0, 0),
                 "{text}"
             );
         }
-        assert!(TimeOfDay::try_from("25:00".to_owned()).is_err());
+        assert_eq!(TimeOfDay::try_from("18 Uhr".to_owned()).unwrap().0, jiff::civil::time(18, 0, 0, 0));
+        for text in ["25:00", "17.4", "17"] {
+            assert!(TimeOfDay::try_from(text.to_owned()).is_err(), "{text}");
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod agent;
 mod browsers;
+mod explore;
 mod import;
 mod leftovers;
 mod mock_in_browser;

@@ -6,24 +6,29 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
-use wls_harness::client::digest;
-use wls_harness::history::History;
-use wls_harness::runner::Theatre;
-use wls_harness::scenario::Scenario;
 
-use crate::row::Row;
+use crate::client::{Client, digest};
+use crate::history::History;
+use crate::runner::Theatre;
+use crate::scenario::Scenario;
 
-pub struct Tapes(pub Option<PathBuf>);
+/// Those of one client. With no folder, none is kept.
+#[derive(Default)]
+pub struct Tapes {
+    pub folder: Option<PathBuf>,
+    /// Of the client's files.
+    pub digest: String,
+}
 
 impl Tapes {
     /// Plays the scenario, unless a whole history of the same steps on the same client is kept.
-    pub async fn history(&self, theatre: &mut Theatre, row: &Row, scenario: &Scenario) -> History {
-        let file = self.0.as_ref().map(|folder| folder.join(&row.name).join(file_name(row, scenario)));
+    pub async fn history(&self, theatre: &mut Theatre, client: &Client, scenario: &Scenario) -> History {
+        let file = self.folder.as_ref().map(|folder| folder.join(self.file_name(client, scenario)));
         let kept = file.as_ref().and_then(|file| read(file).ok());
         if let Some(history) = kept.filter(|history| history.gap.is_none()) {
             return history;
         }
-        let history = theatre.play(&row.client, scenario, 0).await;
+        let history = theatre.play(client, scenario, 0).await;
         if let Some(file) = file
             && let Err(error) = write(&file, &history)
         {
@@ -31,12 +36,12 @@ impl Tapes {
         }
         history
     }
-}
 
-fn file_name(row: &Row, scenario: &Scenario) -> String {
-    let inputs = [&row.digest, &row.client.profile.source.text, &scenario.source.text];
-    let digest = digest(inputs.into_iter().chain(scenario.steps.iter().map(|line| &line.text)));
-    format!("{}.{}.json.gz", scenario.full_name().replace('/', "-"), &digest[..12])
+    fn file_name(&self, client: &Client, scenario: &Scenario) -> String {
+        let inputs = [&self.digest, &client.profile.source.text, &scenario.source.text];
+        let digest = digest(inputs.into_iter().chain(scenario.steps.iter().map(|line| &line.text)));
+        format!("{}.{}.json.gz", scenario.full_name().replace('/', "-"), &digest[..12])
+    }
 }
 
 fn read(file: &Path) -> Result<History, Box<dyn Error>> {
