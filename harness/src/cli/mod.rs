@@ -5,6 +5,7 @@ mod doctor;
 mod import;
 mod init;
 mod explore;
+mod import;
 mod inputs;
 mod list;
 mod output;

@@ -12,7 +12,8 @@ const ABSENCE: SignedDuration = SignedDuration::from_mins(185);
 impl Station<'_> {
     /// With `unsent` empty, nothing is saved meanwhile.
     pub fn suffer(&mut self, mishap: Mishap, unsent: &[Item]) {
-        let correct = |station: &mut Self| unsent.last().into_iter().for_each(|item| station.save(item, true));
+        let correct =
+            |station: &mut Self| unsent.last().into_iter().for_each(|item| station.save(item, true));
         let other_user = self.election.users().find(|other| other.name != self.user.name);
         match mishap {
             Mishap::StoppedWorker => {

@@ -1,0 +1,99 @@
+version: 1
+title: "Day 1 of seed 1"
+start: { time: "07:50" }
+steps:
+  - login: uwb
+  - fault: { resource: wahlvorstand, method: POST, effect: captive-portal, name: maybe } # 07:50
+  - fault: { resource: urnenwahlvorbereitung, method: POST, effect: cut-body, name: maybe }
+  - fault: { resource: waehlerverzeichnis, method: POST, effect: captive-portal, name: maybe }
+  - save: { resource: wahlvorstand, level: request }
+  - save: { resource: urnenwahlvorbereitung, level: request }
+  - save: { resource: waehlerverzeichnis, level: request }
+  - fault: { service: auth, effect: { gateway: 503 }, name: maybe }
+  - reload
+  - clear-faults
+  - login: uwb
+  - close-lid: 10m
+  - read: { resource: wahlvorschlaege, level: request } # 08:00
+  - save: { resource: eroeffnungsuhrzeit, level: request }
+  - save: { resource: ereignisse, level: request }
+  - read: { resource: eroeffnungsuhrzeit, level: request }
+  - save: { resource: eroeffnungsuhrzeit, level: request }
+  - read: { resource: eroeffnungsuhrzeit, level: request }
+  - close-lid: 10h
+  - login: uwb
+  - read: { resource: handbuch, level: request } # 18:00
+  - save: { resource: schliessungsuhrzeit, level: request }
+  - save: { resource: wahlvorstand, level: request }
+  - close-lid: 10m
+  - fault: { resource: stimmabgabevermerke, method: POST, effect: cut-body, name: maybe } # 18:10
+  - fault: { resource: ergebnisse, stapel: 1, method: POST, effect: captive-portal, name: maybe }
+  - save: { resource: stimmabgabevermerke, level: request }
+  - save: { resource: ergebnisse, stapel: 1, level: request }
+  - read: { resource: stimmabgabevermerke, level: request }
+  - read: { resource: ergebnisse, stapel: 1, level: request }
+  - read: { resource: handbuch, level: request }
+  - network: offline
+  - clear-faults
+  - fault: { resource: ergebnisse, stapel: 1, method: POST, effect: captive-portal, name: maybe }
+  - network: online
+  - clear-faults
+  - fault: { resource: ergebnisse, stapel: 3, method: POST, effect: captive-portal, name: maybe } # 18:10
+  - fault: { resource: ergebnisse, stapel: 4, method: POST, effect: captive-portal, name: maybe }
+  - save: { resource: ergebnisse, stapel: 2, level: request }
+  - close-lid: 15m
+  - save: { resource: ergebnisse, stapel: 3, level: request }
+  - save: { resource: ergebnisse, stapel: 4, level: request }
+  - save: { resource: ergebnisse, stapel: 3, level: request }
+  - network: offline
+  - clear-faults
+  - fault: { resource: ergebnisse, stapel: 3, method: POST, times: 1, effect: hold, name: maybe }
+  - network: { to: online, wait: false }
+  - wait-for: { resource: ergebnisse, stapel: 3, method: POST }
+  - fault: { resource: ergebnisse, stapel: 3, method: POST, effect: captive-portal, name: maybe }
+  - save: { resource: ergebnisse, stapel: 3, level: request, wait: false }
+  - release: all
+  - wait: 30s
+  - clear-faults
+  - fault: { resource: status, method: POST, effect: captive-portal, name: maybe } # 18:25
+  - save: { resource: ereignisse, level: request }
+  - save: { resource: status, level: request }
+  - notebook: 2
+  - clear-faults
+  - login: uwb
+  - save: { resource: status, level: request }
+  - notebook: 1
+  - login: uwb
+  - read: { resource: status, level: request }
+  - fault: { resource: ergebnismeldung, times: 1, effect: captive-portal, name: maybe } # 18:25
+  - send: schnellmeldung
+  - clear-faults
+  - close-lid: 5m
+  - fault: { resource: ergebnisse, stapel: 1, method: POST, effect: cut-body, name: maybe } # 18:30
+  - save: { resource: ergebnisse, stapel: 1, level: request }
+  - save: { resource: ergebnisse, stapel: 1, level: request }
+  - send: niederschrift
+  - logout
+  - login: uwb
+  - network: offline
+  - clear-faults
+  - fault: { resource: ergebnisse, stapel: 1, method: POST, times: 1, effect: hold, name: maybe }
+  - network: { to: online, wait: false }
+  - wait-for: { resource: ergebnisse, stapel: 1, method: POST }
+  - fault: { resource: ergebnisse, stapel: 1, method: POST, effect: captive-portal, name: maybe }
+  - save: { resource: ergebnisse, stapel: 1, level: request, wait: false }
+  - release: all
+  - wait: 30s
+  - clear-faults
+  - send: niederschrift
+  - print: niederschrift
+  - read: { resource: ergebnisse, stapel: 1, level: request }
+  - save: { resource: ergebnisse, stapel: 1, level: request }
+  - read: { resource: ergebnisse, stapel: 1, level: request }
+  - send: niederschrift
+  - print: niederschrift
+  - network: offline # 18:30
+  - save: { resource: ereignisse, level: request }
+  - fault: { resource: ereignisse, method: POST, effect: { gateway: 503 }, name: maybe }
+  - network: online
+  - logout
