@@ -2,10 +2,9 @@
 
 mod check;
 mod doctor;
-mod import;
-mod init;
 mod explore;
 mod import;
+mod init;
 mod inputs;
 mod list;
 mod output;

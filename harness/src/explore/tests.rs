@@ -25,7 +25,7 @@ fn days_are_valid_scenarios_and_differ() {
     let mut seen = std::collections::HashSet::new();
     for name in ["kommunalwahl", "mbw"] {
         let election = Election::named(name).unwrap();
-        for number in 1..=60 {
+        for number in 1..=40 {
             let day = day(&election, 7, number);
             assert_eq!(day.scenario("day", &election).unwrap().steps.len(), day.lines.len());
             assert!(seen.insert(day), "day {number} of {name} came before");

@@ -60,10 +60,7 @@ pub fn rows(text: &str, file: &str, election_day: Date) -> Result<Vec<Row>> {
             let index = columns.iter().position(|it| *it == Some(column));
             index.and_then(|index| cells.get(index)).map_or("", String::as_str)
         };
-        // A first row with a mistyped time or event must not pass for a title.
-        let is_title = rows.is_empty()
-            && moment(cell(Column::Time), election_day).is_err()
-            && cells.iter().all(|cell| words::known_event(cell).is_none());
+        let is_title = rows.is_empty() && !may_be_event(&cells, cell(Column::Time), election_day);
         if is_title || columns.iter().flatten().all(|column| cell(*column).is_empty()) {
             continue;
         }
@@ -83,6 +80,14 @@ pub fn rows(text: &str, file: &str, election_day: Date) -> Result<Vec<Row>> {
         rows.push(row().map_err(|error: Error| error.within(format!("{file}:{line}")))?);
     }
     Ok(rows)
+}
+
+/// A first row with a mistyped time, event or separator must not pass for a title.
+fn may_be_event(cells: &[String], time: &str, election_day: Date) -> bool {
+    let filled = || cells.iter().filter(|cell| !cell.is_empty());
+    moment(time, election_day).is_ok()
+        || crate::pattern!(r"^\d\d?:\d").is_match(time)
+        || (filled().count() > 1 && filled().any(|cell| words::known_event(cell).is_some()))
 }
 
 /// Split by the separator under which most rows have a cell that names an event.

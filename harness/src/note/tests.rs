@@ -115,6 +115,7 @@ fn a_mistake_is_named_with_its_line() {
         ("17:38;offline\n\n\n08:00;online", "n.csv:4: 08.03. 08:00 is before the event of line 1"),
         ("3/8/2026 17:38;offline", "n.csv:1: `3/8/2026` is not a date"),
         ("8.3.26 17:38;offline\n8.4.26 17:39;online", "n.csv:2: a note covers at most a week"),
+        ("Störung\n17:38,offline\n17:39;online\n17:40;F5", "n.csv:2: `17:38,offline` is not a time"),
         ("17:38;save", "n.csv:1: say what"),
         ("17:38;save;handbuch", "`handbuch` cannot be saved"),
         ("17:38;save;ergebnisse;1, value: 7", "unknown stapel"),

@@ -85,7 +85,11 @@ pub fn event(word: &str) -> Result<Event> {
 
 pub fn resource(word: &str) -> Result<&'static str> {
     let name = match plain(word).as_str() {
-        "" => return Err(Error::new("say what, as in `17:40;save;ergebnisse`")),
+        "" => {
+            return Err(Error::new(
+                "say what, as in `17:40;save;ergebnisse`; a header calls that column `what` or `Was`",
+            ));
+        }
         "ergebnis" | "stapel" => "ergebnisse".to_owned(),
         name => name.to_owned(),
     };

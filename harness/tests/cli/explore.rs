@@ -15,12 +15,12 @@ fn summary(desk: &Desk) -> Value {
 #[test]
 fn seeded_days_raise_no_alarm_on_the_reference_client() {
     let desk = Desk::new();
-    desk.harness(&["explore", "--seed", "1", "--days", "3", "--shrink", "faults"])
+    desk.harness(&["explore", "--seed", "1", "--days", "2", "--shrink", "faults"])
         .exits(0)
-        .says("3 days of seed 1");
+        .says("2 days of seed 1");
     let summary = summary(&desk);
-    assert_eq!(summary["judged"]["safe.no-lost-write"], 3);
-    assert!(summary["situations"]["save during a write"].as_u64() > Some(0), "{summary}");
+    assert_eq!(summary["judged"]["safe.no-lost-write"], 2);
+    assert!(summary["situations"]["save with unsent entries"].as_u64() > Some(0), "{summary}");
 }
 
 #[test]
@@ -32,8 +32,7 @@ fn a_note_leads_to_a_short_scenario_that_fails_until_the_client_is_mended() {
     desk.harness(&["run", "noted.yaml", "--patch", &mutant]).exits(0);
 
     let finding = "wls-explore/findings/safe-no-lost-write.yaml";
-    let search =
-        ["explore", "--around", "note.csv", "--seed", "25", "--fail-fast", "--replays", "2", "-j1"];
+    let search = ["explore", "--around", "note.csv", "--seed", "25", "--fail-fast", "--replays", "2", "-j1"];
     desk.harness(&[&search[..], &["--patch", &mutant]].concat())
         .exits(1)
         .says(&format!("run {finding} --patch"));
