@@ -46,7 +46,7 @@ export function report(occasion, reply) {
 }
 
 /** @type {(key: string, value: unknown) => unknown} Half a surrogate pair is no valid JSON text. */
-const wellFormed = (_key, value) => (typeof value === "string" ? value.toWellFormed() : value);
+export const wellFormed = (_key, value) => (typeof value === "string" ? value.toWellFormed() : value);
 
 /** @param {MessageEvent<string>} message */
 async function obey(message) {

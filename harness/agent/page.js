@@ -3,10 +3,10 @@
 import { stages, stir, until, waitFor } from "./activity.js";
 import { commands, connect, report } from "./channel.js";
 import { assumeConditions } from "./conditions.js";
+import { hook, hooks } from "./hooks.js";
 import { nativeFetch, nextTask } from "./natives.js";
 import { closePopups } from "./print.js";
 import { AGENT_PATH, conditions, settings } from "./settings.js";
-import { encodeWhole, revive } from "./values.js";
 import "./dump.js";
 import "./outline.js";
 import "./registration.js";
@@ -36,33 +36,6 @@ const leaving = stages();
 addEventListener("beforeunload", () => leaving(waitFor("navigation")));
 addEventListener("pagehide", () => report("flush"));
 commands.stay = () => leaving();
-
-/** The profile's own code, which the harness serves after the agent. @type {Record<string, Function>} */
-const hooks = {};
-
-/** @param {string} name */
-function hook(name) {
-  if (typeof hooks[name] !== "function")
-    throw new Error("it has a syntax error, or defines no such function");
-  return hooks[name];
-}
-
-/**
- * @param {[string, unknown]} encoded
- * @param {object[]} users
- * @returns {Promise<unknown>}
- */
-async function decodeForAny([name, value], [user, ...others]) {
-  try {
-    return await encodeWhole(await hook(name)(revive(value), user));
-  } catch (error) {
-    if (others.length === 0) throw error;
-    return decodeForAny([name, value], others);
-  }
-}
-
-/** @param {{values: [string, unknown][], users: object[]}} argument */
-commands.decode = ({ values, users }) => Promise.all(values.map((value) => decodeForAny(value, users)));
 
 /** The script may wait for the clock, so the harness asks for its end. @type {string | undefined} */
 let scriptOutcome;

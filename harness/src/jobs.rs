@@ -9,12 +9,19 @@ use crate::runner::Theatre;
 
 /// Ends all jobs at once.
 #[derive(Clone)]
-pub struct Stop(watch::Sender<bool>);
+pub struct Stop(watch::Sender<Urgency>);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Urgency {
+    None,
+    Raised,
+    Signalled,
+}
 
 impl Stop {
     /// Also raised by Ctrl-C and by the system's request to end, which then no longer end the process.
     pub fn on_signal() -> std::io::Result<Self> {
-        let stop = Self(watch::Sender::new(false));
+        let stop = Self(watch::Sender::new(Urgency::None));
         let (runtime, raised) = (runtime()?, stop.clone());
         let signal = {
             let _inside = runtime.enter();
@@ -22,21 +29,30 @@ impl Stop {
         };
         std::thread::spawn(move || {
             runtime.block_on(signal);
-            raised.raise();
+            raised.0.send_replace(Urgency::Signalled);
         });
         Ok(stop)
     }
 
     pub fn raise(&self) {
-        self.0.send_replace(true);
+        self.0.send_modify(|urgency| *urgency = Urgency::Raised.max(*urgency));
+    }
+
+    /// For another run, unless a signal has come.
+    pub fn lower(&self) {
+        self.0.send_modify(|urgency| {
+            if *urgency == Urgency::Raised {
+                *urgency = Urgency::None;
+            }
+        });
     }
 
     pub fn is_raised(&self) -> bool {
-        *self.0.borrow()
+        *self.0.borrow() != Urgency::None
     }
 
     async fn raised(&self) {
-        self.0.subscribe().wait_for(|raised| *raised).await.ok();
+        self.0.subscribe().wait_for(|urgency| *urgency != Urgency::None).await.ok();
     }
 }
 

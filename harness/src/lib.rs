@@ -9,6 +9,7 @@ pub mod explore;
 pub mod history;
 pub mod import;
 mod init;
+pub mod inspect;
 pub mod jobs;
 mod note;
 pub mod patch;

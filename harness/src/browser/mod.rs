@@ -7,6 +7,7 @@ mod grid;
 pub mod guard;
 mod programs;
 mod vendor;
+mod visit;
 
 use std::io;
 use std::net::SocketAddr;
@@ -22,6 +23,7 @@ pub use brand::Brand;
 use guard::{Guarded, Scratch};
 pub use programs::{Options, Place, Programs};
 
+const PROFILE: &str = "profile";
 const TIME_ZONE: &str = "Europe/Berlin";
 
 const LEAST_ROOM: u64 = 64 << 20;
@@ -78,7 +80,17 @@ struct Processes {
 impl Browser {
     /// With a `proxy`, every request of the browser goes there.
     pub async fn launch(programs: &Programs, proxy: Option<SocketAddr>) -> Result<Self, Error> {
+        Self::launch_on(programs, proxy, |_| Ok(())).await
+    }
+
+    /// `fill` puts files into the profile's folder first.
+    pub async fn launch_on(
+        programs: &Programs,
+        proxy: Option<SocketAddr>,
+        fill: impl FnOnce(&Path) -> io::Result<()>,
+    ) -> Result<Self, Error> {
         let scratch = Scratch::new(&programs.harness)?;
+        fill(&scratch.path().join(PROFILE))?;
         let mut browser = Self { programs: programs.clone(), proxy, running: None, scratch };
         match browser.start().await {
             Ok(()) => Ok(browser),
@@ -113,7 +125,7 @@ impl Browser {
     /// With the driver's port, and the capabilities that attach it to the browser.
     async fn spawn(&self, browser: &Path, driver: &Path) -> io::Result<(Processes, u16, Value)> {
         let Programs { brand, headed, .. } = self.programs;
-        let profile = self.scratch.path().join("profile");
+        let profile = self.scratch.path().join(PROFILE);
         std::fs::create_dir_all(&profile)?;
         if brand == Brand::Firefox {
             let args = firefox::arguments(&profile, self.proxy, headed)?;

@@ -74,7 +74,7 @@ impl Browser {
         self.devtools("Browser.close", json!({})).await.map(drop)
     }
 
-    fn is_firefox(&self) -> bool {
+    pub(super) fn is_firefox(&self) -> bool {
         self.programs.brand == Brand::Firefox
     }
 

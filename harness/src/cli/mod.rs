@@ -6,10 +6,13 @@ mod explore;
 mod import;
 mod init;
 mod inputs;
+mod inspect;
 mod list;
 mod output;
+mod prompt;
 mod report;
 mod run;
+mod watch;
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -53,6 +56,8 @@ enum Command {
     Init(Box<init::Args>),
     /// Generate flaky election days, and shrink those that fail to short scenarios
     Explore(Box<explore::Args>),
+    /// List and export the unsent entries in a copy of a notebook's browser profile
+    Inspect(Box<inspect::Args>),
     /// Validate scenarios and profiles without a browser
     Check(check::Args),
     /// Show each requirement with the scenarios that verify it
@@ -91,6 +96,7 @@ fn dispatch(command: Command) -> Exit {
         Command::Import(args) => return import::run(args),
         Command::Init(args) => return init::run(*args),
         Command::Explore(args) => return explore::run(*args),
+        Command::Inspect(args) => return inspect::run(*args),
         Command::Check(args) => return check::run(args),
         Command::List(args) => return list::run(args),
         Command::Report(args) => return report::run(args),

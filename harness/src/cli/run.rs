@@ -1,21 +1,23 @@
 //! `wls-harness run`: plays the scenarios, judges each history, and reports.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 use rand::{SeedableRng, rngs::ChaCha8Rng, seq::SliceRandom};
-use wls_mock::suggest;
+use wls_mock::{Election, suggest};
 
 use super::inputs::{ClientArgs, with_scratch};
 use super::output::{self, quoted};
-use super::{Exit, NO_VERDICT};
+use super::{Exit, NO_VERDICT, prompt, watch};
 use crate::browser::{self, Programs};
 use crate::checks::{self, Class, Verdict};
 use crate::client::{Client, digest};
 use crate::history::{FORMAT_VERSION, GapCause, RunInfo};
 use crate::jobs::{self, Stop};
+use crate::profile::Profile;
 use crate::report::{self, Folder, ScenarioResult, Summary, terminal};
 use crate::runner::{Theatre, fits_real_time, photograph};
 use crate::scenario::{self, Scenario};
@@ -62,6 +64,8 @@ pub struct Args {
     report: report::Options,
     #[command(flatten)]
     browser: browser::Options,
+    #[command(flatten)]
+    debugging: prompt::Options,
 }
 
 fn parse_shard(text: &str) -> Result<(u32, u32), String> {
@@ -74,10 +78,13 @@ fn parse_shard(text: &str) -> Result<(u32, u32), String> {
 
 pub fn run(args: Args) -> Exit {
     let stop = Stop::on_signal()?;
-    with_scratch(|scratch| {
-        let client = args.client.load(scratch)?;
-        run_on(&if args.real_time { client.in_real_time() } else { client }, &args, &stop)
-    })
+    let once = || {
+        with_scratch(|scratch| {
+            let client = args.client.load(scratch)?;
+            run_on(&if args.real_time { client.in_real_time() } else { client }, &args, &stop)
+        })
+    };
+    if args.debugging.watch { watch::repeat(&stop, &args.report_dir, || args.inputs(), once) } else { once() }
 }
 
 fn run_on(client: &Client, args: &Args, stop: &Stop) -> Exit {
@@ -122,6 +129,10 @@ fn run_on(client: &Client, args: &Args, stop: &Stop) -> Exit {
         trouble: Mutex::default(),
     };
     let jobs = args.jobs.map_or_else(|| jobs::usual_number(&programs, args.real_time), NonZeroUsize::get);
+    let jobs = if args.debugging.may_pause() { 1 } else { jobs };
+    if args.debugging.may_pause() {
+        run.progress.set_draw_target(indicatif::ProgressDrawTarget::hidden());
+    }
     let played = jobs::for_each(&planned, jobs, &programs, stop, async |theatre, scenario| {
         run.play(theatre, scenario).await
     });
@@ -164,6 +175,7 @@ struct Run<'a> {
 impl Run<'_> {
     async fn play(&self, theatre: &mut Theatre, scenario: &Scenario) {
         self.progress.set_message(scenario.full_name());
+        theatre.pauses = self.args.debugging.while_playing(self.client, self.stop);
         let mut history = theatre.play(self.client, scenario, self.args.seed).await;
         history.scenario.repeat = self.args.repeat_command(scenario);
         let compared = self
@@ -186,11 +198,31 @@ impl Run<'_> {
         }
         self.progress.suspend(|| output::print(&terminal::scenario_line(&result, output::colour())));
         self.progress.inc(1);
+        theatre.pauses = self.args.debugging.for_replay(&result, self.client, self.stop);
         self.results.lock().push(result);
+        if theatre.pauses.is_some() {
+            theatre.play(self.client, scenario, self.args.seed).await;
+        }
     }
 }
 
 impl Args {
+    /// The files and folders that a run reads.
+    fn inputs(&self) -> Vec<PathBuf> {
+        let client = self.client.client.as_deref().and_then(|path| Profile::load(path).ok());
+        let election = self.client.election.as_ref().or(client.as_ref().and_then(|it| it.election.as_ref()));
+        let election = election.and_then(|path| Election::load(path).ok()).unwrap_or_else(Election::builtin);
+        let suite =
+            scenario::load_suite(&self.scenarios, &election).ok().filter(|_| !self.scenarios.is_empty());
+        let fragments =
+            suite.into_iter().flatten().flat_map(|it| it.steps).map(|line| PathBuf::from(&*line.file));
+        let profile = self.client.client.as_deref().map(Profile::file_at);
+        let given = [profile, self.client.election.clone(), self.client.patch.clone()].into_iter().flatten();
+        let files: BTreeSet<_> =
+            given.chain(client.iter().flat_map(Profile::files)).chain(fragments).collect();
+        files.into_iter().chain(self.scenarios.clone()).collect()
+    }
+
     fn check_fail_on(&self) -> wls_mock::Result<()> {
         let hazards = || checks::requirements().iter().filter(|it| it.class == Class::Hazard).map(|it| it.id);
         match self.fail_on.iter().find(|pattern| !hazards().any(|id| checks::selects(pattern, id))) {

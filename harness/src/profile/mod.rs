@@ -121,7 +121,7 @@ pub fn milliseconds(duration: Duration) -> i64 {
 impl Profile {
     /// `path` is the file, or a folder with a `profile.yaml`.
     pub fn load(path: &Path) -> Result<Self> {
-        let path = if path.is_dir() { path.join("profile.yaml") } else { path.to_owned() };
+        let path = Self::file_at(path);
         Self::parse(Source::read(&path)?, path.with_file_name(""))
     }
 
@@ -133,6 +133,16 @@ impl Profile {
         profile.check_expected()?;
         profile.complete().map_err(|error| error.within(&profile.source.file))?;
         Ok(profile)
+    }
+
+    pub fn file_at(path: &Path) -> PathBuf {
+        if path.is_dir() { path.join("profile.yaml") } else { path.to_owned() }
+    }
+
+    /// The files and folders that it names.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let scripts = self.store.places().filter_map(|place| Some(self.folder.join(place.decode.as_ref()?)));
+        [&self.serve, &self.previous, &self.election].into_iter().flatten().cloned().chain(scripts)
     }
 
     pub fn signs(&self) -> BTreeMap<Sign, &Selector> {

@@ -40,6 +40,10 @@ impl Mirror {
         self.0.values().map(|record| &record.entry)
     }
 
+    pub fn by_key(&self) -> impl Iterator<Item = (&str, &Entry)> {
+        self.0.iter().map(|((_, key), record)| (key.as_str(), &record.entry))
+    }
+
     pub fn apply(&mut self, write: Write, reading: &Reading) -> Vec<Change> {
         let Some((outbox, place)) = reading.store.find(&write.database, &write.store) else {
             return Vec::new();

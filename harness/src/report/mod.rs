@@ -1,6 +1,7 @@
 //! Turns histories into verdicts on scenarios and on the run, and presents them.
 
 mod baseline;
+pub mod entries;
 mod error;
 mod folder;
 mod html;
@@ -12,7 +13,7 @@ mod result;
 mod saved;
 mod summary;
 pub mod terminal;
-mod text;
+pub mod text;
 
 pub use baseline::{Baseline, Shift, Trend};
 pub use error::Error;

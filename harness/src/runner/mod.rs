@@ -7,6 +7,7 @@ mod limits;
 mod line;
 mod moments;
 mod notebook;
+mod pause;
 mod photograph;
 mod real_time;
 mod recipes;
@@ -32,6 +33,7 @@ use crate::scenario::{District, Line, Release, Scenario};
 use crate::stage::background_sync::BackgroundSync;
 use crate::stage::{Stage, Switchboard};
 use notebook::Windows;
+pub use pause::{Breakpoint, Pauses, Standstill};
 pub use photograph::photograph;
 pub use real_time::fits_real_time;
 pub(crate) use visit::Visit;
@@ -62,6 +64,8 @@ impl From<wls_mock::Error> for Halt {
 /// A browser with its proxy, which plays one scenario after another.
 pub struct Theatre {
     pub browser: Browser,
+    /// For the next scenario that is played.
+    pub pauses: Option<Pauses>,
     switchboard: Switchboard,
     /// The origins of the last scenario, whose pages are gone once the next has run.
     used_origins: Vec<String>,
@@ -75,7 +79,8 @@ impl Theatre {
             browser::Error::Setup(format!("The mock cannot listen on {}: {error}", programs.listen))
         })?;
         let browser = Browser::launch(programs, Some(switchboard.address())).await?;
-        let theatre = Self { browser, switchboard, used_origins: Vec::new(), needs_restart: false };
+        let theatre =
+            Self { browser, pauses: None, switchboard, used_origins: Vec::new(), needs_restart: false };
         if programs.is_remote() && !theatre.is_within_reach().await {
             let address = theatre.switchboard.address();
             theatre.close().await;
@@ -142,10 +147,12 @@ impl Theatre {
         self.switchboard.connect(Some(stage.clone()));
         let last_rest = Cell::new(Instant::now());
         let mut player = Player::new(client, scenario, &stage, &mut self.browser, history, &last_rest);
+        player.pauses = self.pauses.take();
         let played = tokio::select! {
             played = script(&mut player) => played,
             halt = limits::watch(&stage, &last_rest) => Err(halt),
         };
+        player.pause_at_end(played.is_err()).await;
         let origins = player.users.keys().map(|notebook| stage.origin(*notebook)).collect();
         let mut history = player.finish(played);
         self.look_after_browser(&mut history, origins).await;
@@ -198,6 +205,7 @@ struct Player<'a> {
     /// Counts the values made up, so that each differs.
     serial: u64,
     has_failed_expectation: bool,
+    pauses: Option<Pauses>,
 }
 
 impl<'a> Player<'a> {
@@ -226,14 +234,16 @@ impl<'a> Player<'a> {
             faults: Vec::new(),
             serial: 0,
             has_failed_expectation: false,
+            pauses: None,
         }
     }
 
     async fn play(&mut self) -> Result {
         self.prepare_browser().await?;
-        for line in &self.scenario.steps {
+        for (index, line) in self.scenario.steps.iter().enumerate() {
             self.line = Some(line);
             self.perform(&line.step).await?;
+            self.pause_after_line(self.scenario.steps.get(index + 1).map(|next| &*next.text)).await?;
         }
         self.line = None;
         self.close().await
@@ -289,6 +299,7 @@ impl<'a> Player<'a> {
 
     /// Starts the history's next step. `detail` tells apart the steps of one line, and names a closing one.
     async fn begin(&mut self, act: Act, detail: &str) -> Result {
+        self.pause_before_step().await?;
         if act != Act::Look && !self.recorder.history.steps.is_empty() {
             self.pass(BETWEEN_STEPS).await?;
         }

@@ -18,8 +18,9 @@ const SHARED: [&str; 14] = modules!(
     "settings" "natives" "activity" "channel" "clock" "conditions" "values" "requests" "indexeddb" "promises"
     "messages" "console" "caches" "background-sync"
 );
-static PAGE: LazyLock<String> =
-    LazyLock::new(|| join(&modules!("xhr" "registration" "dump" "screen" "outline" "user" "print" "page")));
+static PAGE: LazyLock<String> = LazyLock::new(|| {
+    join(&modules!("xhr" "registration" "dump" "screen" "outline" "user" "print" "hooks" "page"))
+});
 static WORKER: LazyLock<String> = LazyLock::new(|| join(&modules!("worker")));
 
 /// Marks our scripts for a Content-Security-Policy.
@@ -40,18 +41,31 @@ pub struct Agent {
 
 impl Agent {
     pub fn new(profile: &Profile, real_time: bool) -> Self {
+        // A script each, so that a syntax error spoils only its own.
+        let hooks = Self::hooks(profile)
+            .map(|hook| script_element(&format!("document.currentScript.remove();{hook}")));
+        Self { settings: Self::settings(profile, real_time), hooks: hooks.collect() }
+    }
+
+    /// To be run in turn in an empty page, whose store `harness/agent/inspect.js` can then read.
+    pub fn inspection_scripts(profile: &Profile) -> Vec<String> {
+        let conditions = Conditions { now: 0, wall_offset: 0, online: false, storage_full: false };
+        let agent = Self::new(profile, true).call(&join(&modules!("dump" "hooks" "inspect")), conditions);
+        [agent].into_iter().chain(Self::hooks(profile)).collect()
+    }
+
+    fn hooks(profile: &Profile) -> impl Iterator<Item = String> {
+        profile
+            .hooks
+            .iter()
+            .map(|(name, function)| format!("__wlsAgent.hooks[{}] = {function};", json!(name)))
+    }
+
+    fn settings(profile: &Profile, real_time: bool) -> Value {
         let stores: Vec<_> = profile.store.places().map(|place| [&place.database, &place.name]).collect();
         let allowed: Vec<_> =
             profile.allowed_origins().iter().map(|url| url.origin().ascii_serialization()).collect();
-        let settings = json!({ "api": profile.api.own_prefixes(), "stores": stores, "signs": profile.signs(), "realTime": real_time, "allowed": allowed });
-        // A script each, so that a syntax error spoils only its own.
-        let hooks = profile.hooks.iter().map(|(name, function)| {
-            script_element(&format!(
-                "document.currentScript.remove();__wlsAgent.hooks[{}] = {function};",
-                json!(name)
-            ))
-        });
-        Self { settings, hooks: hooks.collect() }
+        json!({ "api": profile.api.own_prefixes(), "stores": stores, "signs": profile.signs(), "realTime": real_time, "allowed": allowed })
     }
 
     fn call(&self, function: &str, conditions: Conditions) -> String {

@@ -23,7 +23,14 @@ impl Mock {
     /// Accepts connections in the background until [`Mock::shutdown`], and gives the address that was bound.
     pub async fn listen(&self, address: impl ToSocketAddrs) -> io::Result<SocketAddr> {
         let (mock, (listener, address)) = (self.clone(), self.bind(address).await?);
-        self.run_until_closed(async move { mock.accept(listener).await });
+        self.run_until_closed(async move { mock.accept(listener, mock.0.has_control_api).await });
+        Ok(address)
+    }
+
+    /// Like [`Mock::listen`], with the control API even if the mock was built without it.
+    pub async fn listen_for_control(&self, address: impl ToSocketAddrs) -> io::Result<SocketAddr> {
+        let (mock, (listener, address)) = (self.clone(), self.bind(address).await?);
+        self.run_until_closed(async move { mock.accept(listener, true).await });
         Ok(address)
     }
 
@@ -36,7 +43,7 @@ impl Mock {
             loop {
                 tokio::select! {
                     _ = is_cut.wait_for(|is_cut| *is_cut) => {}
-                    () = mock.accept(listener) => {}
+                    () = mock.accept(listener, mock.0.has_control_api) => {}
                 }
                 let reserved = reserve(address);
                 _ = is_cut.wait_for(|is_cut| !is_cut).await;
@@ -73,12 +80,12 @@ impl Mock {
         });
     }
 
-    async fn accept(&self, listener: TcpListener) {
+    async fn accept(&self, listener: TcpListener, with_control: bool) {
         loop {
             match listener.accept().await {
                 Ok((stream, _)) => {
                     let mock = self.clone();
-                    tokio::spawn(async move { mock.serve(stream).await });
+                    tokio::spawn(async move { mock.serve_connection(stream, with_control).await });
                 }
                 // Out of file descriptors, most likely: others will close.
                 Err(_) => tokio::time::sleep(RETRY).await,

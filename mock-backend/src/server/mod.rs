@@ -28,6 +28,10 @@ pub(crate) const MAX_REQUEST_BODY: usize = 8 << 20;
 impl Mock {
     /// Serves one accepted connection to its end.
     pub async fn serve(&self, stream: TcpStream) {
+        self.serve_connection(stream, self.0.has_control_api).await;
+    }
+
+    async fn serve_connection(&self, stream: TcpStream, with_control: bool) {
         self.keep_time();
         _ = stream.set_nodelay(true);
         let is_local = stream.local_addr().is_ok_and(|address| address.ip().to_canonical().is_loopback());
@@ -35,7 +39,7 @@ impl Mock {
         let mut cuts = self.0.line.cuts.subscribe();
         let outage = async { while cuts.changed().await.is_ok() && !flags.on_line.load(Relaxed) {} };
         let service = service_fn(|request| async {
-            let response = self.respond(request, &flags, is_local).await;
+            let response = self.respond(request, &flags, is_local, with_control).await;
             response.ok_or_else(|| {
                 flags.reset.store(true, Relaxed);
                 io::Error::from(io::ErrorKind::ConnectionReset)
@@ -59,8 +63,9 @@ impl Mock {
         request: http::Request<Incoming>,
         flags: &Flags,
         is_local: bool,
+        with_control: bool,
     ) -> Option<Response> {
-        let is_control = self.0.has_control_api && control::is_addressed(request.uri().path());
+        let is_control = with_control && control::is_addressed(request.uri().path());
         flags.on_line.store(false, Relaxed);
         let (head, body) = request.into_parts();
         let is_too_large = hyper::body::Body::size_hint(&body).lower() > MAX_REQUEST_BODY as u64;

@@ -1,7 +1,7 @@
 // Runs with the rights of Firefox's own window, where the browser's services can be called.
 
 /** @type {any} Firefox publishes no types for these. */
-const { Cc, Ci, Services } = globalThis;
+const { Cc, Ci, Services, gBrowser } = globalThis;
 
 const workerManager = () =>
   Cc["@mozilla.org/serviceworkers/manager;1"].getService(Ci.nsIServiceWorkerManager);
@@ -43,4 +43,10 @@ export function dropSessionCookies() {
 
 export function quit() {
   Services.startup.quit(Ci.nsIAppStartup.eForceQuit);
+}
+
+/** @param {string} origin */
+export function impersonate(origin) {
+  const principal = Services.scriptSecurityManager.createContentPrincipalFromOrigin(origin);
+  return gBrowser.selectedBrowser.createAboutBlankDocumentViewer(principal, principal);
 }
