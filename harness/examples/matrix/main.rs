@@ -30,6 +30,9 @@ struct Args {
     /// Run for each only the scenarios that its file lists
     #[arg(long)]
     quick: bool,
+    /// Like --quick, with this many further scenarios, different ones for each
+    #[arg(long, value_name = "N", conflicts_with = "quick")]
+    sample: Option<usize>,
     /// Keep the histories here, and judge those that are there again without playing them
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
@@ -57,7 +60,7 @@ fn main() -> ExitCode {
 
 fn run(args: &Args) -> Result<bool, Box<dyn Error>> {
     let stop = Stop::on_signal()?;
-    let rows = row::load(&args.names, args.quick)?;
+    let rows = row::load(&args.names, args.sample.or(args.quick.then_some(0)))?;
     let programs = jobs::runtime()?.block_on(Programs::find(&args.browser, std::env::current_exe()?))?;
     let runs: Vec<_> = rows.iter().map(RowRun::new).collect();
     let plays: Vec<_> =

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 
 use wls_harness::checks::Verdict;
-use wls_harness::client::Client;
+use wls_harness::client::{Client, digest};
 use wls_harness::history::RunInfo;
 use wls_harness::patch::{Patch, breakable};
 use wls_harness::profile::Profile;
@@ -24,7 +24,7 @@ pub struct Row {
     /// Empty for a variant.
     breaks: Vec<String>,
     may_break: Vec<String>,
-    quick: bool,
+    is_whole: bool,
 }
 
 /// What the suite said about one requirement, set against what it should have said.
@@ -45,7 +45,8 @@ pub struct Outcome<'a> {
 }
 
 /// The rows with these names, in that order; with none, all. Paths start at the project's root.
-pub fn load(names: &[String], quick: bool) -> Result<Vec<Row>, Box<dyn Error>> {
+/// With `further`, a row has its own scenarios and that many others; without, it has all.
+pub fn load(names: &[String], further: Option<usize>) -> Result<Vec<Row>, Box<dyn Error>> {
     let mut files = Vec::new();
     for kind in KINDS {
         let entries = std::fs::read_dir(Path::new("fixtures").join(kind))?;
@@ -69,7 +70,7 @@ pub fn load(names: &[String], quick: bool) -> Result<Vec<Row>, Box<dyn Error>> {
     if names.is_empty() {
         chosen.extend(&files);
     }
-    let rows = chosen.into_iter().map(|(kind, _, path)| Row::load(path, *kind == "mutants", quick));
+    let rows = chosen.into_iter().map(|(kind, _, path)| Row::load(path, *kind == "mutants", further));
     let rows = rows.collect::<Result<Vec<_>, _>>()?;
     let has_mutant = |id: &&str| rows.iter().any(|row| row.breaks.iter().any(|broken| broken == id));
     match breakable().find(|id| !has_mutant(id)) {
@@ -83,7 +84,7 @@ fn stem(path: &Path) -> String {
 }
 
 impl Row {
-    fn load(path: &Path, is_mutant: bool, quick: bool) -> Result<Self, Box<dyn Error>> {
+    fn load(path: &Path, is_mutant: bool, further: Option<usize>) -> Result<Self, Box<dyn Error>> {
         let (patch, file) = (Patch::load(path)?, path.display().to_string());
         if patch.breaks.is_empty() == is_mutant || patch.scenarios.is_empty() {
             return Err(format!(
@@ -92,14 +93,17 @@ impl Row {
             .into());
         }
         let client = Client::new(Profile::load(Path::new(REFERENCE))?, None)?.patched(&patch)?;
-        let selection = if quick { &patch.scenarios[..] } else { &[] };
-        let mut scenarios = scenario::select(scenario::load_suite(&[], &client.election)?, selection)
-            .map_err(|error| error.within(&file))?;
+        let mut others = scenario::load_suite(&[], &client.election)?;
+        let mut scenarios = scenario::select(others.clone(), &patch.scenarios).map_err(|error| error.within(&file))?;
+        others.retain(|other| scenarios.iter().all(|own| own.full_name() != other.full_name()));
+        // The order depends on the names alone, so a larger sample holds every smaller one.
+        others.sort_by_cached_key(|other| digest([stem(path), other.full_name()]));
+        scenarios.extend(others.into_iter().take(further.unwrap_or(usize::MAX)));
         scenarios.sort_by_key(|scenario| std::cmp::Reverse(scenario.effort()));
         let [breaks, may_break] =
             [patch.breaks, patch.may_break].map(|ids| ids.into_iter().map(|id| id.value).collect());
         let digest = client.digest()?.unwrap_or_default();
-        Ok(Self { name: stem(path), digest, client, scenarios, file, breaks, may_break, quick })
+        Ok(Self { name: stem(path), digest, client, scenarios, file, breaks, may_break, is_whole: further.is_none() })
     }
 
     pub fn is_mutant(&self) -> bool {
@@ -130,7 +134,7 @@ impl Row {
             if self.is_mutant() { it.subject == BROWSER } else { it.verdict != Verdict::Observed }
         };
         complaints.extend(problems().filter(|(_, it)| counts(it)).map(describe));
-        if !self.is_mutant() && !self.quick {
+        if !self.is_mutant() && self.is_whole {
             let open = summary.headlines().into_iter().filter(|headline| headline.verdict != Verdict::Passed);
             complaints
                 .extend(open.map(|headline| format!("not every {:?} requirement passed", headline.class)));
