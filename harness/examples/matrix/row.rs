@@ -10,7 +10,7 @@ use wls_harness::patch::{Patch, breakable};
 use wls_harness::profile::Profile;
 use wls_harness::report::{BROWSER, Problem, ScenarioResult, Summary};
 use wls_harness::scenario::{self, Scenario};
-use wls_mock::suggest;
+use wls_mock::{Election, suggest};
 
 const REFERENCE: &str = "fixtures/clients/reference";
 const KINDS: [&str; 2] = ["variants", "mutants"];
@@ -70,7 +70,8 @@ pub fn load(names: &[String], further: Option<usize>) -> Result<Vec<Row>, Box<dy
     if names.is_empty() {
         chosen.extend(&files);
     }
-    let rows = chosen.into_iter().map(|(kind, _, path)| Row::load(path, *kind == "mutants", further));
+    let suite = scenario::load_suite(&[], &Election::builtin())?;
+    let rows = chosen.into_iter().map(|(kind, _, path)| Row::load(path, *kind == "mutants", &suite, further));
     let rows = rows.collect::<Result<Vec<_>, _>>()?;
     let has_mutant = |id: &&str| rows.iter().any(|row| row.breaks.iter().any(|broken| broken == id));
     match breakable().find(|id| !has_mutant(id)) {
@@ -84,7 +85,12 @@ fn stem(path: &Path) -> String {
 }
 
 impl Row {
-    fn load(path: &Path, is_mutant: bool, further: Option<usize>) -> Result<Self, Box<dyn Error>> {
+    fn load(
+        path: &Path,
+        is_mutant: bool,
+        suite: &[Scenario],
+        further: Option<usize>,
+    ) -> Result<Self, Box<dyn Error>> {
         let (patch, file) = (Patch::load(path)?, path.display().to_string());
         if patch.breaks.is_empty() == is_mutant || patch.scenarios.is_empty() {
             return Err(format!(
@@ -93,8 +99,9 @@ impl Row {
             .into());
         }
         let client = Client::new(Profile::load(Path::new(REFERENCE))?, None)?.patched(&patch)?;
-        let mut others = scenario::load_suite(&[], &client.election)?;
-        let mut scenarios = scenario::select(others.clone(), &patch.scenarios).map_err(|error| error.within(&file))?;
+        let mut scenarios =
+            scenario::select(suite.to_vec(), &patch.scenarios).map_err(|error| error.within(&file))?;
+        let mut others = suite.to_vec();
         others.retain(|other| scenarios.iter().all(|own| own.full_name() != other.full_name()));
         // The order depends on the names alone, so a larger sample holds every smaller one.
         others.sort_by_cached_key(|other| digest([stem(path), other.full_name()]));
@@ -103,7 +110,16 @@ impl Row {
         let [breaks, may_break] =
             [patch.breaks, patch.may_break].map(|ids| ids.into_iter().map(|id| id.value).collect());
         let digest = client.digest()?.unwrap_or_default();
-        Ok(Self { name: stem(path), digest, client, scenarios, file, breaks, may_break, is_whole: further.is_none() })
+        Ok(Self {
+            name: stem(path),
+            digest,
+            client,
+            scenarios,
+            file,
+            breaks,
+            may_break,
+            is_whole: further.is_none(),
+        })
     }
 
     pub fn is_mutant(&self) -> bool {

@@ -9,20 +9,24 @@ use crate::support::{Desk, project};
 
 fn pages() -> Vec<(PathBuf, String)> {
     let docs = fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let paths = docs.filter(|path| path.extension().is_some_and(|it| it == "md")).chain([project("README.md").into()]);
+    let paths = docs
+        .filter(|path| path.extension().is_some_and(|it| it == "md"))
+        .chain([project("README.md").into()]);
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
 
 fn blocks(language: &str) -> Vec<String> {
     let block = Regex::new(&format!("(?s)```{language}\n(.*?)```")).unwrap();
-    let in_page = |(_, text): (_, String)| block.captures_iter(&text).map(|it| it[1].to_owned()).collect::<Vec<_>>();
+    let in_page =
+        |(_, text): (_, String)| block.captures_iter(&text).map(|it| it[1].to_owned()).collect::<Vec<_>>();
     pages().into_iter().flat_map(in_page).collect()
 }
 
 /// Those of a kind of file, which has this key at the top level.
 fn examples(key: &str) -> Vec<String> {
     let has = |text: &str, key| text.lines().any(|line| line.starts_with(key));
-    let found: Vec<_> = blocks("yaml").into_iter().filter(|text| has(text, "version:") && has(text, key)).collect();
+    let found: Vec<_> =
+        blocks("yaml").into_iter().filter(|text| has(text, "version:") && has(text, key)).collect();
     assert!(!found.is_empty());
     found
 }
@@ -87,6 +91,9 @@ fn every_profile_is_valid() {
 #[test]
 fn every_patch_is_caught() {
     for patch in examples("breaks:") {
-        Desk::new().write("patch.yaml", patch).harness(&["run", "--patch", "patch.yaml", "--only", "sync/order"]).exits(1);
+        Desk::new()
+            .write("patch.yaml", patch)
+            .harness(&["run", "--patch", "patch.yaml", "--only", "sync/order"])
+            .exits(1);
     }
 }

@@ -2,6 +2,7 @@
 
 mod agent;
 mod browsers;
+mod docs;
 mod explore;
 mod import;
 mod inspect;
