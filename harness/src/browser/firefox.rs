@@ -38,6 +38,8 @@ fn preferences(proxy: Option<SocketAddr>) -> serde_json::Map<String, Value> {
         "browser.newtab.preload": false,
         "browser.newtabpage.enabled": false,
         "browser.startup.page": 0,
+        "browser.sessionstore.resume_from_crash": false,
+        "toolkit.startup.max_resumed_crashes": -1,
         "browser.chrome.site_icons": false,
         "media.gmp-manager.updateEnabled": false,
         "places.history.enabled": false,

@@ -25,6 +25,9 @@ pub struct History {
     pub client: ClientFacts,
     /// The backend's time at `at: 0`, in milliseconds since 1970.
     pub started: i64,
+    /// Moments took time, and each has the time of its end.
+    #[serde(default)]
+    pub real_time: bool,
     /// What was done, the closing phase included. One line of a scenario may take several steps.
     pub steps: Vec<Step>,
     pub events: Vec<Event>,

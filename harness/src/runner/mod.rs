@@ -139,6 +139,7 @@ impl Theatre {
             },
             client: facts,
             started: start.as_millisecond(),
+            real_time: client.real_time,
             ..History::default()
         };
 

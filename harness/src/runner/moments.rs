@@ -9,8 +9,13 @@ use crate::stage::{CallError, RealmId};
 
 /// Set on a document that the harness navigates away from, so that it is not taken for the next.
 pub const LEAVING_MARK: &str = "window.__wlsLeaving = true;";
-const HAS_NO_AGENT: &str =
-    "return !window.__wlsLeaving && !window.__wlsAgent && document.readyState === 'complete'";
+/// The address of a finished document that has no agent. Firefox's error pages never count as complete,
+/// and it shows a blank one for a moment when a tab changes its process.
+const DOCUMENT_WITHOUT_AGENT: &str = "const { documentURI, readyState } = document;
+    const isFinished = documentURI === 'about:blank'
+        ? performance.now() > 5000
+        : readyState === 'complete' || documentURI.startsWith('about:');
+    return isFinished && !window.__wlsLeaving && !window.__wlsAgent && documentURI";
 
 impl Player<'_> {
     pub(super) fn now(&self) -> i64 {
@@ -30,11 +35,11 @@ impl Player<'_> {
                 if Some(tab) != current {
                     return Ok(true);
                 }
-                match browser.execute(HAS_NO_AGENT, Vec::new()).await {
-                    Ok(answer) => Ok(answer == true),
-                    Err(error) if error.to_string().contains("crash") => {
-                        Err(Halt(GapCause::Client, "the tab crashed".into()))
-                    }
+                let crashed = || Err(Halt(GapCause::Client, "the tab crashed".into()));
+                match browser.execute(DOCUMENT_WITHOUT_AGENT, Vec::new()).await {
+                    Ok(Value::String(address)) if address.starts_with("about:tabcrashed") => crashed(),
+                    Err(error) if error.to_string().contains("crash") => crashed(),
+                    Ok(address) => Ok(address.is_string()),
                     // A script fails if the page goes meanwhile. This command fails only with the browser.
                     Err(_) => Ok(browser.current_tab().await.map(|_| false)?),
                 }

@@ -92,6 +92,7 @@ const TOLERANCE: i64 = 1000;
 /// What is wrong with a timestamp that should lie between these moments.
 pub fn mistimed(a: &Analysis, timestamp: i64, from: Moment, until: Moment) -> Option<String> {
     let wall = |moment| a.history.started + a.time.at(moment);
+    let from = if a.history.real_time { from.saturating_sub(1) } else { from };
     if a.time.world(until).clock_moved {
         None
     } else if timestamp <= wall(from) - TOLERANCE {
