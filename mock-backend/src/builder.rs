@@ -4,8 +4,13 @@ use axum::Router;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::{
-    Contract, Election, Mock, User, backend::Backend, clock::Clock, faults::Line, gateway::Gateway,
-    journal::Event, mock::Inner,
+    Contract, Election, Mock, User,
+    backend::Backend,
+    clock::Clock,
+    faults::Line,
+    gateway::Gateway,
+    journal::{self, Event, Ring},
+    mock::Inner,
 };
 
 pub type PageFilter = Arc<dyn Fn(String) -> String + Send + Sync>;
@@ -28,6 +33,7 @@ pub struct Builder {
     everyone: Option<Arc<User>>,
     session_timeout: Option<SignedDuration>,
     keep_alive: bool,
+    journal_entries: Option<usize>,
     token: Option<String>,
     hides_control_api: bool,
 }
@@ -90,6 +96,11 @@ impl Builder {
         Self { keep_alive, ..self }
     }
 
+    /// How many requests the journal keeps; [`journal::DEFAULT_ENTRIES`] unless set.
+    pub fn journal_entries(self, count: usize) -> Self {
+        Self { journal_entries: Some(count), ..self }
+    }
+
     /// Makes the control API demand this bearer token. Without one it answers on loopback only.
     pub fn token(self, token: impl Into<String>) -> Self {
         Self { token: Some(token.into()), ..self }
@@ -111,7 +122,7 @@ impl Builder {
             backend: Backend::new(contract, election.clone()),
             contract,
             election,
-            journal: Default::default(),
+            journal: Ring::new(self.journal_entries.unwrap_or(journal::DEFAULT_ENTRIES)).into(),
             client: self.client,
             upstream: self.upstream,
             rewrite: self.rewrite,

@@ -218,13 +218,13 @@ impl Backend {
     ) -> Result<Vec<String>, Failure<'static>> {
         let body: Value = serde_json::from_slice(body)
             .map_err(|cause| Failure(UNREADABLE, format!("the body is not JSON: {cause}")))?;
-        let bound = self.contract.accept(operation, &body).map_err(|refusal| match refusal {
+        let mut notes = self.contract.departures(operation, &body);
+        let bound = self.contract.accept(operation, body).map_err(|refusal| match refusal {
             Refusal::Unreadable(cause) => Failure(UNREADABLE, cause),
             Refusal::Incomplete(cause) => {
                 Failure(operation.incomplete.as_deref().unwrap_or(UNREADABLE), cause)
             }
         })?;
-        let mut notes = self.contract.departures(operation, &body);
         let mut params = std::borrow::Cow::Borrowed(params);
         for (name, pointer) in &operation.keyed_by {
             if let Some(key) =

@@ -36,9 +36,6 @@ impl Store {
 
     /// Nothing counts as stored until the state file has it.
     pub fn put(&mut self, url: String, body: String) -> Result<()> {
-        if self.get(&url).is_some_and(|stored| *stored == body) {
-            return Ok(());
-        }
         if let Some(file) = &mut self.file {
             file.append(&self.entries, &url, &body)?;
         }

@@ -13,55 +13,68 @@ pub(crate) fn type_of(schema: &Value) -> &str {
 }
 
 /// The value as a service holds it, or the JSON pointer of the part that it cannot read.
-pub(super) fn bind(schema: &Value, value: &Value) -> Result<Value, String> {
+pub(super) fn bind(schema: &Value, mut value: Value) -> Result<Value, String> {
     let schema = non_null(schema);
-    let bound = match (type_of(schema), value) {
-        (_, Value::Null) | ("", _) => Some(value.clone()),
-        ("object", Value::Object(fields)) => Some(object(schema, fields)?.into()),
+    let bound = match (type_of(schema), &mut value) {
+        (_, Value::Null) | ("", _) | ("number", Value::Number(_)) | ("boolean", Value::Bool(_)) => {
+            Some(value)
+        }
+        ("object", Value::Object(fields)) => {
+            object(schema, fields)?;
+            Some(value)
+        }
         ("array", Value::Array(items)) => {
-            let bound = items.iter().enumerate().map(|(index, item)| within(index, &schema["items"], item));
-            Some(bound.collect::<Result<_, _>>()?)
+            items
+                .iter_mut()
+                .enumerate()
+                .try_for_each(|(index, item)| within(index, &schema["items"], item))?;
+            Some(value)
         }
         ("integer", Value::Number(number)) => {
             let truncated = || number.as_f64().filter(|float| float.abs() < 9e18).map(|float| float as i64);
             number.as_i64().or_else(truncated).map(Value::from)
         }
-        ("number", Value::Number(_)) | ("boolean", Value::Bool(_)) => Some(value.clone()),
         ("integer" | "boolean", Value::String(text)) if text.is_empty() => Some(Value::Null),
         ("integer", Value::String(text)) => text.trim().parse::<i64>().ok().map(Value::from),
         ("boolean", Value::String(text)) => text.to_lowercase().parse::<bool>().ok().map(Value::from),
         ("boolean", Value::Number(number)) => number.as_i64().map(|number| (number != 0).into()),
-        ("string", Value::String(text)) => string(schema, text),
-        ("string", Value::Number(_) | Value::Bool(_)) => string(schema, &value.to_string()),
+        ("string", Value::String(text)) => string(schema, std::mem::take(text)),
+        ("string", Value::Number(_) | Value::Bool(_)) => string(schema, value.to_string()),
         _ => None,
     };
     bound.ok_or_else(String::new)
 }
 
-fn within(key: impl std::fmt::Display, schema: &Value, value: &Value) -> Result<Value, String> {
-    bind(schema, value).map_err(|pointer| format!("/{key}{pointer}"))
+fn within(key: impl std::fmt::Display, schema: &Value, value: &mut Value) -> Result<(), String> {
+    *value = bind(schema, value.take()).map_err(|pointer| format!("/{key}{pointer}"))?;
+    Ok(())
 }
 
-fn object(schema: &Value, fields: &Map<String, Value>) -> Result<Map<String, Value>, String> {
-    let field = |name: &String, schema, value| Ok((name.clone(), within(name, schema, value)?));
-    match schema["properties"].as_object() {
-        Some(known) => known
-            .iter()
-            .map(|(name, schema)| field(name, schema, fields.get(name).unwrap_or(&Value::Null)))
-            .collect(),
-        None => {
-            fields.iter().map(|(name, value)| field(name, &schema["additionalProperties"], value)).collect()
+fn object(schema: &Value, fields: &mut Map<String, Value>) -> Result<(), String> {
+    let Some(known) = schema["properties"].as_object() else {
+        return fields
+            .iter_mut()
+            .try_for_each(|(name, value)| within(name, &schema["additionalProperties"], value));
+    };
+    for (name, schema) in known {
+        match fields.get_mut(name) {
+            Some(value) => within(name, schema, value)?,
+            None => _ = fields.insert(name.clone(), Value::Null),
         }
     }
+    if fields.len() > known.len() {
+        fields.retain(|name, _| known.contains_key(name));
+    }
+    Ok(())
 }
 
-fn string(schema: &Value, text: &str) -> Option<Value> {
+fn string(schema: &Value, text: String) -> Option<Value> {
     if let Some(names) = schema["enum"].as_array() {
-        return names.iter().find(|name| *name == text).cloned();
+        return names.iter().any(|name| *name == text).then(|| text.into());
     }
     match schema["format"].as_str() {
         Some("local-date-time" | "date") if text.is_empty() => Some(Value::Null),
-        Some("local-date-time") => wall_clock(text).map(|time| time.to_string().into()),
+        Some("local-date-time") => wall_clock(&text).map(|time| time.to_string().into()),
         Some("date") => Date::strptime("%Y-%m-%d", text).ok().map(|date| date.to_string().into()),
         _ => Some(text.into()),
     }

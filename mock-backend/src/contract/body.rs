@@ -39,11 +39,11 @@ impl Contract {
 
     /// What a GET returns after `body` was posted. A body that the service cannot read comes back as it is.
     pub fn read_back(&self, operation: &Operation, params: &Params, body: &Value) -> Value {
-        let bound = binding::bind(operation.request_schema(), body).unwrap_or_else(|_| body.clone());
+        let bound = binding::bind(operation.request_schema(), body.clone()).unwrap_or_else(|_| body.clone());
         self.stored_form(operation, &operation.own_params(params), bound)
     }
 
-    pub(crate) fn accept(&self, operation: &Operation, body: &Value) -> Result<Value, Refusal> {
+    pub(crate) fn accept(&self, operation: &Operation, body: Value) -> Result<Value, Refusal> {
         let bound = binding::bind(operation.request_schema(), body)
             .map_err(|pointer| Refusal::Unreadable(format!("body{pointer} has the wrong type or format")))?;
         if bound.is_null() {
@@ -96,7 +96,7 @@ impl Contract {
     /// The parameter as a JSON value of its own type, or null if it does not convert.
     pub(crate) fn typed_param(&self, name: &str, text: &str) -> Value {
         match self.parameters.get(name).map(|schema| self.schemas.dereference(schema)) {
-            Some(schema) => binding::bind(schema, &text.into()).unwrap_or_default(),
+            Some(schema) => binding::bind(schema, text.into()).unwrap_or_default(),
             None => text.into(),
         }
     }

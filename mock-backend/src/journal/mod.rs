@@ -15,7 +15,8 @@ use crate::{
     message::{JSON, Request},
 };
 
-pub const MAX_ENTRIES: usize = 10_000;
+/// A polling station's day takes about half of this.
+pub const DEFAULT_ENTRIES: usize = 4_000;
 /// For the URLs and bodies of all entries together.
 pub const MAX_BYTES: usize = 16 << 20;
 /// How much of one body is kept.
@@ -143,8 +144,8 @@ impl Answer {
 }
 
 /// The bounded store behind [`Journal`]. Ids rise by one, so an entry is found by its offset.
-#[derive(Default)]
 pub(crate) struct Ring {
+    most_entries: usize,
     entries: VecDeque<Entry>,
     last_id: u64,
     dropped: u64,
@@ -152,14 +153,14 @@ pub(crate) struct Ring {
 }
 
 impl Ring {
+    pub fn new(most_entries: usize) -> Self {
+        Self { most_entries, entries: VecDeque::new(), last_id: 0, dropped: 0, weight: 0 }
+    }
+
     pub fn push(&mut self, mut entry: Entry) -> u64 {
         self.last_id += 1;
         entry.id = self.last_id;
         self.weight += entry.weight();
-        // Left to double, the ring would in time touch 16,384 places.
-        if self.entries.len() == self.entries.capacity() && self.entries.len() > MAX_ENTRIES / 2 {
-            self.entries.reserve_exact(MAX_ENTRIES + 1 - self.entries.len());
-        }
         self.entries.push_back(entry);
         self.trim();
         self.last_id
@@ -176,7 +177,7 @@ impl Ring {
     }
 
     fn trim(&mut self) {
-        while self.entries.len() > MAX_ENTRIES || self.weight > MAX_BYTES {
+        while self.entries.len() > self.most_entries || self.weight > MAX_BYTES {
             self.weight -= self.entries.pop_front().map_or(self.weight, |entry| entry.weight());
             self.dropped += 1;
         }
@@ -191,6 +192,6 @@ impl Ring {
     }
 
     pub fn clear(&mut self) {
-        *self = Self { last_id: self.last_id, ..Self::default() };
+        *self = Self { last_id: self.last_id, ..Self::new(self.most_entries) };
     }
 }

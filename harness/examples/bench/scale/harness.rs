@@ -109,5 +109,5 @@ pub fn import(kit: &Kit, megabytes: u32) -> Result<Usage> {
     let entries =
         vec![&entries[1..entries.len() - 1]; megabytes as usize * 1_000_000 / entries.len()].join(",");
     let file = kit.write("day.har", har.to_string().replace("\"ENTRIES\"", &entries))?;
-    succeed(kit.harness("import").arg(file).current_dir(kit.scratch("")))
+    succeed(kit.harness("import").arg(file))
 }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use clap::Args;
-use wls_mock::{Contract, Duration, Election, Error, Mock, Network, Result, Stage, client};
+use wls_mock::{Contract, Duration, Election, Error, Mock, Network, Result, Stage, client, journal};
 
 #[derive(Args)]
 pub struct Serve {
@@ -46,6 +46,9 @@ pub struct Serve {
     /// Reuse connections. Faster, but browsers then hide a reset by sending again
     #[arg(long)]
     keep_alive: bool,
+    /// How many requests the journal keeps
+    #[arg(long, value_name = "N", default_value_t = journal::DEFAULT_ENTRIES)]
+    journal: usize,
     /// How long a session may go unused
     #[arg(long, value_name = "TIME", default_value = "30m")]
     session_timeout: Duration,
@@ -79,7 +82,7 @@ fn build(options: &Serve, contract: &'static Contract) -> Result<Mock> {
     if let Some(token) = &options.token {
         builder = builder.token(token);
     }
-    let mock = builder.build();
+    let mock = builder.journal_entries(options.journal).build();
     if let Some(profile) = &options.network {
         mock.set_network_profile(Network::load(profile)?)?;
     }
