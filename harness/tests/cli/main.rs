@@ -2,9 +2,11 @@
 
 mod agent;
 mod browsers;
+mod clients;
 mod docs;
 mod explore;
 mod import;
+mod init;
 mod inspect;
 mod leftovers;
 mod mock_in_browser;
