@@ -42,6 +42,8 @@ impl Player<'_> {
         if self.open_page().is_some() {
             self.begin(Act::RenewSession, "renew the session").await?;
             self.open_session()?;
+            // Whether a client copes with a new token is for a scenario to stage.
+            self.stage.cookies.lock().retain(|cookie| !cookie.starts_with("XSRF-TOKEN="));
             self.in_page("renewSession", ()).await?;
             self.rest().await?;
         }

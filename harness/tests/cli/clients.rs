@@ -30,12 +30,12 @@ fn the_model_is_decrypted_worked_and_found_out() {
 }
 
 #[test]
-fn the_workbox_client_keeps_its_queue_and_shows_its_failures() {
+fn the_workbox_client_loses_a_write_whose_resend_gets_an_error() {
     assert_as_expected(
         "workbox",
-        &["crash/worker-stopped"],
-        &["write.dirty", "safe.crash", "sync.order"],
-        &["write.masked", "sync.clean"],
+        &["crash/worker-stopped", "sync/failure[first-500]"],
+        &["write.masked", "write.dirty", "safe.crash", "sync.order"],
+        &["sync.failure", "safe.no-lost-write"],
     );
 }
 

@@ -26,9 +26,9 @@ fn the_workbox_clients_cache_and_queue_are_found_at_its_url() {
 
     let desk = Desk::new();
     let init = desk.harness(&["init", &url]);
-    init.exits(0).says("sync.indicator is not verified").says("actions.print-niederschrift: no button did it");
+    init.exits(0).says("sync.indicator is not verified");
     run(&desk, ".", &["sync/reconnect"]).exits(1);
-    let verdicts = ["init.preload", "write.dirty", "sync.reconnect", "write.masked"].map(|id| desk.verdict(id));
+    let verdicts = ["init.preload", "write.dirty", "sync.reconnect", "sync.clean"].map(|id| desk.verdict(id));
     assert_eq!(verdicts, ["passed", "passed", "passed", "failed"]);
 }
 
@@ -41,7 +41,7 @@ fn a_client_that_is_unlike_the_concepts_example_in_everything_is_worked_out() {
     let digest = BASE64_STANDARD.encode(Sha256::digest(desk.read(&format!("dist/{}", script.unwrap()))));
     desk.edit("dist/index.html", "<script ", &format!("<script integrity=\"sha256-{digest}\" "));
 
-    desk.harness(&["init", "dist"]).exits(0);
+    desk.harness(&["init", "dist"]).exits(0).says("actions.print-niederschrift: no button did it");
     let keys = |text: &str| wls_mock::yaml::parse::<serde_json::Value>(text, "profile").unwrap();
     let mut kept = keys(&std::fs::read_to_string(project("fixtures/clients/plain/profile.yaml")).unwrap());
     kept.as_object_mut().unwrap().remove("expected");
