@@ -66,7 +66,11 @@ impl Pending {
     pub async fn answer(mut self) -> Answer {
         let mut bytes = Vec::new();
         let end = in_time(self.0.read_to_end(&mut bytes)).await;
-        let text = String::from_utf8_lossy(&bytes);
+        let mut text = String::from_utf8_lossy(&bytes);
+        if text.contains("content-type: application/pdf") {
+            // One character for each byte, as the mock keeps it.
+            text = bytes.iter().copied().map(char::from).collect();
+        }
         let (head, body) = text.split_once("\r\n\r\n").unwrap_or_default();
         Answer {
             status: head.split(' ').nth(1).map_or(0, |status| status.parse().unwrap()),

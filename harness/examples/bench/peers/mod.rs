@@ -19,7 +19,7 @@ use crate::{Kit, Result};
 pub struct Args {
     /// Only these [default: all]
     names: Vec<Name>,
-    /// The counts of jobs and of Playwright workers to try [default: the number of cores, and twice that]
+    /// The counts of jobs and of Playwright workers to try [default: 1, 1.5 and 2 for each core]
     #[arg(long, value_name = "N,…", value_delimiter = ',')]
     jobs: Vec<usize>,
     /// How often each side plays the suite at each count
@@ -72,7 +72,11 @@ fn median(values: impl IntoIterator<Item = f64>) -> f64 {
 
 /// Says whether every target is met.
 pub fn run(kit: &Kit, args: &Args) -> Result<bool> {
-    let jobs = if args.jobs.is_empty() { vec![cores(), 2 * cores()] } else { args.jobs.clone() };
+    let jobs = if args.jobs.is_empty() {
+        vec![cores(), (3 * cores()).div_ceil(2), 2 * cores()]
+    } else {
+        args.jobs.clone()
+    };
     let names =
         Name::value_variants().iter().filter(|name| args.names.is_empty() || args.names.contains(name));
     let (mut figures, mut under_load, mut all_hold) = (BTreeMap::new(), None, true);

@@ -34,8 +34,12 @@ const MOST_CASES: usize = 2;
 const FEWEST_SCENARIOS: usize = 40;
 
 /// Playwright's side must fail on these, or it would be fast for checking nothing.
-const MUTANTS: [(&str, &str); 2] =
-    [("newest-first", "sync/every-outage"), ("no-fallback-on-500", "read/failure[500]")];
+const MUTANTS: [(&str, &str); 4] = [
+    ("never-dirty", "sync/reconnect"),
+    ("newest-first", "sync/every-outage"),
+    ("no-fallback-on-500", "read/failure[500]"),
+    ("gate-ignores-failed-sync", "send/gate[niederschrift]"),
+];
 
 #[derive(Serialize)]
 struct Side {
