@@ -2,6 +2,7 @@
 //! order, so this only spares playing the others.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
 use wls_harness::explore::scene_of;
 use wls_harness::scenario::Scenario;
@@ -9,21 +10,24 @@ use wls_harness::scenario::draft::Draft;
 
 type Traits = BTreeSet<String>;
 
-/// The indices of the days, by how much of one of the scenarios their best scene has. Rare traits weigh most.
-pub fn order(days: &[Draft], scenarios: &[Scenario]) -> Vec<usize> {
-    let scenes: Vec<_> = days.iter().map(scenes).collect();
+/// The numbers of the days, by how much of one of the scenarios their best scene has. Rare traits weigh most.
+pub fn order(numbers: RangeInclusive<u64>, day: impl Fn(u64) -> Draft, scenarios: &[Scenario]) -> Vec<u64> {
+    let mut order: Vec<_> = numbers.collect();
+    if scenarios.is_empty() {
+        return order;
+    }
+    let scenes: BTreeMap<_, _> = order.iter().map(|number| (*number, scenes(&day(*number)))).collect();
     let mut counts = BTreeMap::<&str, f64>::new();
-    scenes.iter().flatten().flatten().for_each(|it| *counts.entry(it).or_default() += 1.0);
-    let total = scenes.iter().flatten().count() as f64;
+    scenes.values().flatten().flatten().for_each(|it| *counts.entry(it).or_default() += 1.0);
+    let total = scenes.values().flatten().count() as f64;
     let wanted: Vec<_> = scenarios.iter().map(|it| traits(it.steps.iter().map(|line| &*line.text))).collect();
     let score = |scene: &Traits| {
         let shared =
             |wanted: &Traits| scene.intersection(wanted).map(|it| (total / counts[&**it]).ln()).sum::<f64>();
         wanted.iter().map(shared).fold(0.0, f64::max)
     };
-    let mut order: Vec<_> = (0..days.len()).collect();
     order.sort_by_cached_key(|day| {
-        std::cmp::Reverse(scenes[*day].iter().map(|it| (100.0 * score(it)) as u64).max())
+        std::cmp::Reverse(scenes[day].iter().map(|it| (100.0 * score(it)) as u64).max())
     });
     order
 }

@@ -51,8 +51,8 @@ struct Args {
     #[arg(long, value_name = "N", default_value = "1")]
     every: NonZeroUsize,
     /// Play at most this many days on one client
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
-    most: Option<u64>,
+    #[arg(long, value_name = "N")]
+    most: Option<NonZeroUsize>,
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// Histories that lie here are judged again without playing them
@@ -121,23 +121,15 @@ impl Proof {
     /// Plays the first `days` of the seed, those most like the subject's own scenarios first.
     fn play(&self, subject: &Subject, days: u64, until_first_fault: bool) -> Result<Vec<PlayedDay>> {
         let client = &subject.client;
-        let days: Vec<_> =
-            (1..=days).map(|number| explore::day(&client.election, self.args.seed, number)).collect();
-        let order = likeness::order(&days, &subject.scenarios);
-        let budget = Budget {
-            days: self.args.most.unwrap_or(u64::MAX).min(order.len() as u64),
-            time: None,
-            until_first_fault,
-        };
-        let index = |turn: u64| order[turn as usize - 1];
-        let mut played = self
-            .explorer(subject)?
-            .search(|turn| explore::fitted(days[index(turn)].clone(), &client.profile), &budget)?;
-        for day in &mut played {
-            day.number = index(day.number) as u64 + 1;
-            day.sightings.iter_mut().for_each(|sighting| sighting.day = day.number);
-        }
-        Ok(played)
+        let day = |number| explore::day(&client.election, self.args.seed, number);
+        let numbers = likeness::order(1..=days, day, &subject.scenarios);
+        let numbers = numbers.into_iter().take(self.args.most.map_or(usize::MAX, NonZeroUsize::get));
+        let budget = Budget { time: None, until_first_fault };
+        Ok(self.explorer(subject)?.search(
+            numbers,
+            |number| explore::fitted(day(number), &client.profile),
+            &budget,
+        )?)
     }
 
     fn find(&self, subject: &Subject) -> Result<Option<PlayedDay>> {
@@ -177,8 +169,8 @@ impl Proof {
                 lengths.push(length);
                 continue;
             };
-            let once = Budget { days: 1, time: None, until_first_fault: false };
-            let passes = self.explorer(&reference)?.search(|_| draft.clone(), &once)?.iter().any(is_clean);
+            let mended = self.explorer(&reference)?.search(1..=1, |_| draft.clone(), &Budget::default())?;
+            let passes = mended.iter().any(is_clean);
             let verdict = if passes { "passes" } else { "DOES NOT PASS" };
             println!(
                 "  {length} steps to {}; fails {repeated} of {REPLAYS} replays; the reference client {verdict}",

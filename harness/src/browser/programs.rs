@@ -55,6 +55,11 @@ pub enum Place {
 }
 
 impl Options {
+    /// The choice of browser as it would be typed again, after a space.
+    pub fn spelt(&self) -> String {
+        self.browser.map(|brand| format!(" --browser {}", brand.name())).unwrap_or_default()
+    }
+
     pub fn brand(&self) -> Brand {
         let is_complete = |brand: &Brand| self.browser_of(*brand).is_ok() && self.driver_of(*brand).is_ok();
         let found = || match (&self.webdriver, &self.browser_path) {

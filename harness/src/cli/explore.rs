@@ -96,17 +96,13 @@ fn run_on(client: &Client, args: &Args, stop: &Stop) -> Exit {
         client,
         programs: &programs,
         stop,
-        jobs: args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
+        jobs: args.jobs.map_or_else(|| jobs::usual_number(&programs, false), NonZeroUsize::get),
         sought: args.sought(),
         tapes: Tapes::default(),
         progress: ProgressBar::new(days.unwrap_or(0)).with_style(style),
     };
-    let budget = Budget {
-        days: days.unwrap_or(u64::MAX),
-        time: args.time.map(Into::into),
-        until_first_fault: args.fail_fast,
-    };
-    let days = explorer.search(day, &budget)?;
+    let budget = Budget { time: args.time.map(Into::into), until_first_fault: args.fail_fast };
+    let days = explorer.search(1..=days.unwrap_or(u64::MAX), day, &budget)?;
     outcome.count(&days);
     let mut written = outcome.save();
     explorer.distil(&days, args.shrink, args.replays, |finding| {
@@ -161,7 +157,9 @@ impl Args {
 
     fn repeat_command(&self, file: &Path, subject: &str) -> String {
         let fail_on = if is_hazard(subject) { format!(" --fail-on {subject}") } else { String::new() };
-        format!("wls-harness run {}{}{fail_on}", quoted(&file.to_string_lossy()), self.client.spelt())
+        let (file, client, browser) =
+            (quoted(&file.to_string_lossy()), self.client.spelt(), self.browser.spelt());
+        format!("wls-harness run {file}{client}{browser}{fail_on}")
     }
 
     fn show_command(&self) -> String {

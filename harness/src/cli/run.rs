@@ -237,9 +237,7 @@ impl Args {
             command += &format!(" {}", quoted(&scenario.argument));
         }
         command += &format!(" --only {}{}", quoted(&scenario.full_name()), self.client.spelt());
-        if let Some(brand) = self.browser.browser {
-            command += &format!(" --browser {}", brand.name());
-        }
+        command += &self.browser.spelt();
         if self.real_time {
             command += " --real-time";
         }

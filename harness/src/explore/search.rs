@@ -1,7 +1,7 @@
 //! Plays day after day, side by side.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -16,9 +16,9 @@ use crate::{browser, jobs};
 /// Where no progress bar can be drawn.
 const DAYS_BETWEEN_NEWS: usize = 25;
 
-/// When the search ends.
+/// When the search ends before its days do.
+#[derive(Default)]
 pub struct Budget {
-    pub days: u64,
     pub time: Option<Duration>,
     pub until_first_fault: bool,
 }
@@ -35,21 +35,19 @@ pub struct PlayedDay {
 }
 
 impl Explorer<'_> {
-    /// Plays the days from number 1 on, and gives them in that order.
+    /// Plays the days with these numbers, and gives them by number.
     pub fn search(
         &self,
+        numbers: impl Iterator<Item = u64> + Send,
         day: impl Fn(u64) -> Draft + Sync,
         budget: &Budget,
     ) -> Result<Vec<PlayedDay>, browser::Error> {
-        let (began, next, enough) = (Instant::now(), AtomicU64::new(1), AtomicBool::new(false));
+        let jobs = vec![(); self.jobs.min(numbers.size_hint().1.unwrap_or(usize::MAX))];
+        let (began, numbers, enough) = (Instant::now(), Mutex::new(numbers), AtomicBool::new(false));
         let (days, failed) = (Mutex::new(Vec::new()), Mutex::new(BTreeSet::new()));
-        let jobs = vec![(); self.jobs.min(budget.days.try_into().unwrap_or(usize::MAX))];
+        let next = || numbers.lock().next().filter(|_| !enough.load(Relaxed));
         jobs::for_each(&jobs, self.jobs, self.programs, self.stop, async |theatre, ()| {
-            while !enough.load(Relaxed) {
-                let number = next.fetch_add(1, Relaxed);
-                if number > budget.days {
-                    return;
-                }
+            while let Some(number) = next() {
                 let played = self.play_day(theatre, number, day(number)).await;
                 for Sighting { subject, .. } in played.sightings.iter().filter(|it| !is_hazard(&it.subject)) {
                     enough.fetch_or(budget.until_first_fault || subject == NO_WORKER, Relaxed);
