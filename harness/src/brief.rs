@@ -8,6 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, DeserializeOwned, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
+use wls_mock::yaml::AnyCase;
 
 pub trait HasMainKey: DeserializeOwned {
     /// The key that a bare text stands for.
@@ -41,7 +42,8 @@ impl<'de, T: HasMainKey> Visitor<'de> for Either<T> {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
-        serde_json::from_value(serde_json::json!({ T::MAIN_KEY: text })).map_err(E::custom)
+        let read = serde_json::from_value(serde_json::json!({ T::MAIN_KEY: text }));
+        read.map(|AnyCase(value)| value).map_err(E::custom)
     }
 
     fn visit_map<M: MapAccess<'de>>(self, map: M) -> Result<T, M::Error> {

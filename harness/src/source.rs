@@ -1,6 +1,6 @@
 //! A file that a person wrote, kept with its text so that an error can point into it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use wls_mock::yaml::{self, Location};
@@ -12,9 +12,18 @@ pub struct Source {
     pub text: String,
 }
 
+/// A path that a file names, which must work on every system, wherever it was typed.
+pub fn below(folder: &Path, relative: impl AsRef<Path>) -> PathBuf {
+    let typed = relative.as_ref().to_string_lossy();
+    folder.join(if cfg!(windows) { typed.into_owned() } else { typed.replace('\\', "/") })
+}
+
 impl Source {
     pub fn new(file: impl Into<String>, text: &str) -> Self {
-        Self { file: file.into(), text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n") }
+        Self {
+            file: file.into(),
+            text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"),
+        }
     }
 
     pub fn read(path: &Path) -> Result<Self> {

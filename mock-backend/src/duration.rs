@@ -2,7 +2,7 @@ use std::{fmt, str::FromStr};
 
 use jiff::{SignedDuration, Span, SpanRelativeTo};
 
-use crate::{Error, Result, error::ensure, text_type::text_type};
+use crate::{Error, Result, error::ensure, text_type::text_type, typed};
 
 const MAX_DAYS: u64 = 366;
 
@@ -16,7 +16,7 @@ impl FromStr for Duration {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let span = text.trim().to_lowercase().parse::<Span>();
+        let span = typed::english_units(text).parse::<Span>();
         let signed = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
         let length = signed.and_then(std::time::Duration::try_from).map_err(|_| {
             Error::new(format!("`{text}` is not a length of time; write it like 500ms, 30s or 1h 30m"))

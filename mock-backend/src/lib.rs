@@ -26,6 +26,7 @@ mod random;
 mod server;
 pub mod suggest;
 mod text_type;
+pub mod typed;
 pub mod yaml;
 
 pub use backend::Report;

@@ -27,7 +27,15 @@ pub fn unknown<'a>(what: &str, word: &str, candidates: impl IntoIterator<Item = 
         }
         None => format!("; expected one of {}", candidates.join(", ")),
     };
-    Error::new(format!("unknown {what} `{word}`{hint}"))
+    Error::new(format!("unknown {what} `{word:.200}`{hint}"))
+}
+
+/// In lower case, with umlauts spelt out, also those that macOS writes as a letter and two dots.
+pub fn folded(word: &str) -> String {
+    let spellings = [('ä', "ae"), ('ö', "oe"), ('ü', "ue"), ('ß', "ss"), ('\u{308}', "e")];
+    spellings
+        .iter()
+        .fold(word.trim().to_lowercase(), |word, (letter, spelling)| word.replace(*letter, spelling))
 }
 
 /// The item whose name is `word` in any letter case.
@@ -37,6 +45,7 @@ pub(crate) fn find<'a, T>(
     items: &'a [T],
     name: fn(&T) -> &str,
 ) -> Result<&'a T, Error> {
-    let found = items.iter().find(|item| name(item).eq_ignore_ascii_case(word.trim()));
+    let plain = folded(word);
+    let found = items.iter().find(|item| name(item).eq_ignore_ascii_case(&plain));
     found.ok_or_else(|| unknown(what, word, items.iter().map(name)))
 }

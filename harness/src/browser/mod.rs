@@ -5,9 +5,9 @@ mod chromium;
 mod firefox;
 mod grid;
 pub mod guard;
+mod impersonate;
 mod programs;
 mod vendor;
-mod visit;
 
 use std::io;
 use std::net::SocketAddr;

@@ -54,5 +54,5 @@ fn is_profile(path: &Path) -> Result<bool> {
         return Ok(path.join("profile.yaml").is_file());
     }
     let keys: BTreeMap<String, IgnoredAny> = Source::read(path)?.parse()?;
-    Ok(["store", "ready", "serve"].iter().any(|key| keys.contains_key(*key)))
+    Ok(["store", "ready", "serve"].iter().any(|key| keys.keys().any(|given| given.eq_ignore_ascii_case(key))))
 }

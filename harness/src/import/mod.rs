@@ -26,6 +26,8 @@ use cast::Cast;
 use events::Events;
 pub use recording::Recording;
 
+const MOST_DAYS: i64 = 366;
+
 /// The part of a recording that is wanted.
 #[derive(Debug, Default, clap::Args)]
 pub struct Excerpt {
@@ -67,6 +69,12 @@ impl Recording {
         }
         cast::attribute(&mut events);
         excerpt.cut(&mut events, election)?;
+        let (first, last) = (events.all[0].at, events.all[events.all.len() - 1].at);
+        if last.duration_since(first).as_hours() >= 24 * MOST_DAYS {
+            return Err(Error::new(format!(
+                "it runs from {first:.0} to {last:.0}, and the limit is {MOST_DAYS} days"
+            )));
+        }
         let draft = story::tell(&events.all, &Cast::new(&events, election)?, election)?;
         draft.scenario("imported", election).map_err(|error| {
             Error::new(format!(

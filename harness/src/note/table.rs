@@ -139,9 +139,8 @@ fn moment(text: &str, election_day: Date) -> Result<(Option<Date>, Time)> {
 
 fn read_date(text: &str, election_day: Date) -> Result<Date> {
     let whole = if text.ends_with('.') { format!("{text}{}", election_day.year()) } else { text.to_owned() };
-    let date =
-        ["%d.%m.%y", "%d.%m.%Y", "%Y-%m-%d"].iter().find_map(|format| Date::strptime(format, &whole).ok());
-    date.ok_or_else(|| Error::new(format!("`{text}` is not a date; write it like 08.03.2026 or 2026-03-08")))
+    wls_mock::typed::date(&whole)
+        .ok_or_else(|| Error::new(format!("`{text}` is not a date; write it like 08.03.2026 or 2026-03-08")))
 }
 
 fn place_after(last: Option<&Row>, date: Option<Date>, time: Time, election_day: Date) -> Result<DateTime> {

@@ -16,7 +16,7 @@ use wls_mock::{Contract, Duration, Error, Result};
 
 use crate::brief::Brief;
 use crate::history::{ClientFacts, Expected, Sign, Strategy};
-use crate::source::Source;
+use crate::source::{self, Source};
 use api::Api;
 use expected::Shortfall;
 use recipe::{RecipeStep, Selector};
@@ -114,6 +114,19 @@ impl Default for Timing {
     }
 }
 
+/// In `click: form #save`, YAML sees a comment, and the selector would silently be `form`.
+fn refuse_lost_ids(source: &Source) -> Result<()> {
+    let unquoted = crate::pattern!(
+        r#"(?im)^[^#'"\n]*\b(?:ready|goto|click|click-if-shown|wait-for|wait-until-gone|into|css|background-sync|sync-progress|saved|sent|error|offline):(?: +[^#'"\[{\s|>][^#'"\n\]}]*)? +(#[a-z/]\S*)"#
+    );
+    let Some(id) = unquoted.captures(&source.text).and_then(|found| found.get(1)) else { return Ok(()) };
+    let (file, line) = (&source.file, source.text[..id.start()].matches('\n').count() + 1);
+    Err(Error::new(format!(
+        "{file}:{line}: YAML takes `{}` for a comment; put the whole value in quotes, or begin a comment with `# `",
+        id.as_str()
+    )))
+}
+
 pub fn milliseconds(duration: Duration) -> i64 {
     duration.as_millis() as i64
 }
@@ -126,6 +139,7 @@ impl Profile {
     }
 
     pub fn parse(source: Source, folder: PathBuf) -> Result<Self> {
+        refuse_lost_ids(&source)?;
         source.check_version()?;
         let mut profile = Self { folder, ..source.parse()? };
         profile.source = source;
@@ -141,7 +155,8 @@ impl Profile {
 
     /// The files and folders that it names.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let scripts = self.store.places().filter_map(|place| Some(self.folder.join(place.decode.as_ref()?)));
+        let scripts =
+            self.store.places().filter_map(|place| Some(source::below(&self.folder, place.decode.as_ref()?)));
         [&self.serve, &self.previous, &self.election].into_iter().flatten().cloned().chain(scripts)
     }
 
@@ -206,7 +221,7 @@ impl Profile {
         }
         for (key, folder) in [("serve", &mut self.serve), ("previous", &mut self.previous)] {
             let Some(folder) = folder else { continue };
-            *folder = self.folder.join(&*folder);
+            *folder = source::below(&self.folder, &*folder);
             if !folder.is_dir() {
                 return Err(Error::new(format!(
                     "{key}: there is no folder {}; is the client built?",
@@ -215,7 +230,7 @@ impl Profile {
             }
         }
         if let Some(election) = self.election.as_mut().filter(|election| election.extension().is_some()) {
-            *election = self.folder.join(&*election);
+            *election = source::below(&self.folder, &*election);
         }
         if !api::is_folder(&self.base) || (self.url.is_some() && self.base != "/") {
             return Err(Error::new(
@@ -261,7 +276,8 @@ impl Profile {
     fn read_hooks(&mut self) -> Result<()> {
         for store in self.store.places() {
             let Some(file) = &store.decode else { continue };
-            let script = yaml::read_text(&self.folder.join(file)).map_err(|error| error.within("decode"))?;
+            let script = yaml::read_text(&source::below(&self.folder, file))
+                .map_err(|error| error.within("decode"))?;
             self.hooks.insert(store.hook_name(), format!("(() => {{\n{script}\n;return decode;}})()"));
         }
         for step in self.actions.values().flat_map(|recipe| &recipe.value) {

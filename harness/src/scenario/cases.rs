@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
-use wls_mock::yaml::Spanned;
+use wls_mock::yaml::{MAX_BYTES, Spanned};
 use wls_mock::{Result, suggest};
 
 use crate::source::Source;
@@ -30,6 +30,12 @@ pub fn fill_in(source: &Source, row: &Row) -> Result<Source> {
             text += &source.text[copied..start as usize];
             text += &value.to_string();
             copied = (start + length) as usize;
+        }
+        if text.len() > MAX_BYTES {
+            return Err(source.error_at(
+                location,
+                format!("filled in, the file is larger than the limit of {} MiB", MAX_BYTES >> 20),
+            ));
         }
     }
     Ok(Source { file: source.file.clone(), text: text + &source.text[copied..] })

@@ -28,7 +28,9 @@ use validate::Walk;
 
 const DEEPEST_INCLUDE: usize = 8;
 const MOST_STEPS: usize = 100_000;
-const MOST_CASES: usize = 1_000;
+const MOST_CASES: usize = 500;
+/// Of the file and its fragments, each counted whenever a case or an include reads it.
+const MOST_TEXT: usize = 16 << 20;
 
 /// What happens at the polling station.
 #[derive(Deserialize, JsonSchema)]
@@ -103,8 +105,12 @@ impl Scenario {
         source.check_version()?;
         let source = Arc::new(source);
         let Table { cases } = source.parse()?;
+        let mut spent = Spent::default();
         if cases.is_empty() {
-            return Ok(vec![Self::parse_case(name, &source, None, home, election)?]);
+            return Ok(vec![Self::parse_case(name, &source, None, home, election, &mut spent)?]);
+        }
+        if let Some(row) = cases.get(MOST_CASES) {
+            return Err(source.error_at(row.referenced, format!("a scenario has at most {MOST_CASES} cases")));
         }
         let mut scenarios: Vec<Self> = Vec::new();
         for row in &cases {
@@ -114,11 +120,10 @@ impl Scenario {
             if scenarios.iter().any(|earlier| earlier.case == case) {
                 return Err(problem("an earlier case has the same `name`"));
             }
-            if scenarios.len() == MOST_CASES {
-                return Err(problem(&format!("a scenario has at most {MOST_CASES} cases")));
-            }
-            scenarios
-                .push(Self { case, ..Self::parse_case(name, &source, Some(&row.value), home, election)? });
+            scenarios.push(Self {
+                case,
+                ..Self::parse_case(name, &source, Some(&row.value), home, election, &mut spent)?
+            });
         }
         Ok(scenarios)
     }
@@ -129,8 +134,9 @@ impl Scenario {
         row: Option<&cases::Row>,
         home: &Home,
         election: &Election,
+        spent: &mut Spent,
     ) -> Result<Self> {
-        let mut reader = Reader { row, home, walk: Walk::new(election), steps: Vec::new(), read: 0 };
+        let mut reader = Reader { row, home, walk: Walk::new(election), steps: Vec::new(), spent };
         let filled = reader.fill_in(source)?;
         let file: File = filled.parse()?;
         let known = || checks::requirements().iter().map(|requirement| requirement.id);
@@ -178,22 +184,40 @@ struct Reader<'a> {
     home: &'a Home,
     walk: Walk<'a>,
     steps: Vec<Line>,
+    spent: &'a mut Spent,
+}
+
+/// Over all cases of a file.
+#[derive(Default)]
+struct Spent {
     /// Includes count too, so that fragments of nothing but includes meet the limit.
-    read: usize,
+    steps: usize,
+    text: usize,
 }
 
 impl Reader<'_> {
-    fn fill_in(&self, source: &Source) -> Result<Source> {
-        self.row.map_or_else(|| Ok(source.clone()), |row| cases::fill_in(source, row))
+    fn fill_in(&mut self, source: &Source) -> Result<Source> {
+        let filled = self.row.map_or_else(|| Ok(source.clone()), |row| cases::fill_in(source, row))?;
+        self.spent.text += filled.text.len().max(source.text.len());
+        if self.spent.text > MOST_TEXT {
+            let problem = format!(
+                "with its cases and includes, a scenario has at most {} MiB of text",
+                MOST_TEXT >> 20
+            );
+            return Err(Error::new(problem).within(&source.file));
+        }
+        Ok(filled)
     }
 
     fn add(&mut self, source: &Source, steps: Vec<Spanned<Step>>, depth: usize) -> Result<()> {
-        let (file, lines): (Arc<str>, Vec<_>) = (source.file.as_str().into(), source.text.lines().collect());
+        let file: Arc<str> = source.file.as_str().into();
         for Spanned { value: step, referenced, .. } in steps {
             let here = |problem: Error| source.error_at(referenced, problem);
-            self.read += 1;
-            if self.read > MOST_STEPS {
-                return Err(here(Error::new(format!("a scenario has at most {MOST_STEPS} steps"))));
+            self.spent.steps += 1;
+            if self.spent.steps > MOST_STEPS {
+                return Err(here(Error::new(format!(
+                    "with its cases and includes, a scenario has at most {MOST_STEPS} steps"
+                ))));
             }
             if let Step::Include(path) = &step {
                 if depth == DEEPEST_INCLUDE {
@@ -202,30 +226,30 @@ impl Reader<'_> {
                     );
                     return Err(here(Error::new(problem)));
                 }
-                let fragment = self.fill_in(&self.home.beside(&source.file, path).map_err(here)?)?;
+                let fragment = self.home.beside(&source.file, path).map_err(here)?;
+                let fragment = self.fill_in(&fragment)?;
                 self.add(&fragment, fragment.parse()?, depth + 1)?;
                 continue;
             }
             self.walk.check(&step).map_err(here)?;
             let number = referenced.line() as usize;
-            let text = as_written(&lines[number.clamp(1, lines.len()) - 1..], referenced.column() as usize);
+            let rest = referenced.span().byte_offset().and_then(|start| source.text.get(start as usize..));
+            let text = as_written(rest.unwrap_or_default(), referenced.column() as usize);
             self.steps.push(Line { step, file: file.clone(), number, text });
         }
         Ok(())
     }
 }
 
-/// The step that begins at `column` of the first line, with the lines indented below it.
-fn as_written(lines: &[&str], column: usize) -> String {
+/// The step at the start of `rest`, which is at `column` of its line, with the lines indented below it.
+fn as_written(rest: &str, column: usize) -> String {
     const LONGEST: usize = 160;
-    let first: String = lines[0].chars().skip(column.saturating_sub(1)).take(LONGEST).collect();
-    let below =
-        lines[1..].iter().copied().take_while(|line| line.len() - line.trim_start().len() >= column).take(8);
-    let parts: Vec<_> = [first.as_str()]
-        .into_iter()
-        .chain(below)
-        .filter_map(|line| line.split(" #").next())
-        .map(str::trim)
-        .collect();
+    // A file may be one long line, which must not be searched anew for each step.
+    let near = rest.char_indices().nth(4 * LONGEST).map_or(rest, |(end, _)| &rest[..end]);
+    let mut lines = near.lines();
+    let first = lines.next().unwrap_or_default();
+    let below = lines.take_while(|line| line.len() - line.trim_start().len() >= column).take(8);
+    let parts: Vec<_> =
+        [first].into_iter().chain(below).filter_map(|line| line.split(" #").next()).map(str::trim).collect();
     parts.join(" ").trim().chars().take(LONGEST).collect()
 }

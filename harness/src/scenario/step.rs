@@ -233,20 +233,37 @@ pub enum Storage {
 #[serde(deny_unknown_fields, default, rename_all = "kebab-case")]
 pub struct Expect {
     /// Of all that the scenario has saved, exactly these are dirty.
+    #[serde(deserialize_with = "given")]
     pub dirty: Option<Vec<Brief<Resource>>>,
     pub stored: Vec<Brief<Resource>>,
     pub not_stored: Vec<Brief<Resource>>,
     /// The backend holds the value last saved for each; `all` means everything saved.
+    #[serde(deserialize_with = "given")]
     pub at_backend: Option<Saved>,
     pub not_at_backend: Vec<Brief<Resource>>,
     /// What the page was told about the last save or read.
+    #[serde(deserialize_with = "given")]
     pub answer: Option<Answer>,
     /// The backend has accepted exactly these kinds of Ergebnismeldung.
+    #[serde(deserialize_with = "given")]
     pub sent: Option<Vec<Meldung>>,
     pub shows: Vec<Sign>,
     pub hides: Vec<Sign>,
     /// The current tab shows this text.
+    #[serde(deserialize_with = "given")]
     pub text: Option<String>,
+}
+
+/// A key without a value must not pass for an absent one, or the condition would go unchecked.
+fn given<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    let missing = || {
+        serde::de::Error::custom(
+            "the value is missing; write [] for none, and quote a text that begins with #",
+        )
+    };
+    Option::deserialize(deserializer)?.map(Some).ok_or_else(missing)
 }
 
 impl Expect {

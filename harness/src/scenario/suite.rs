@@ -9,7 +9,7 @@ use wls_mock::{Election, Error, Result, suggest};
 
 use super::Scenario;
 use crate::checks;
-use crate::source::Source;
+use crate::source::{self, Source};
 
 /// Scenarios below a folder of this name are named from there, however they were found.
 const SUITE_FOLDER: &str = "scenarios";
@@ -22,7 +22,7 @@ pub enum Home {
 
 impl Home {
     pub(super) fn beside(&self, file: &str, relative: &str) -> Result<Source> {
-        let path = Path::new(file).with_file_name("").join(relative);
+        let path = source::below(&Path::new(file).with_file_name(""), relative);
         match self {
             Self::Disk => Source::read(&path),
             Self::BuiltIn => {

@@ -16,15 +16,10 @@ impl Default for TimeOfDay {
 impl TryFrom<String> for TimeOfDay {
     type Error = String;
 
-    /// Also as it is written in German: `8.00`, `18:00 Uhr`, `18 Uhr`. A spreadsheet's `17.4` is no time.
     fn try_from(text: String) -> Result<Self, String> {
-        let plain = text.trim().to_lowercase().replace('.', ":");
-        let plain = crate::pattern!(r"^(\d\d?)\s*uhr$").replace(&plain, "$1:00");
-        let plain = plain.trim_end_matches("uhr").trim();
-        let formats = ["%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p"].iter();
-        let mut formats = formats.filter(|_| !crate::pattern!(r":\d\b").is_match(plain));
-        let parsed = formats.find_map(|format| jiff::civil::Time::strptime(format, plain).ok());
-        parsed.map(Self).ok_or_else(|| format!("`{text}` is not a time of day; write it like \"18:00\""))
+        wls_mock::typed::time(&text)
+            .map(Self)
+            .ok_or_else(|| format!("`{text}` is not a time of day; write it like \"18:00\""))
     }
 }
 

@@ -89,10 +89,7 @@ impl Contract {
     }
 
     pub fn resource(&self, name: &str) -> Result<&Resource> {
-        let spelt_out = [("ä", "ae"), ("ö", "oe"), ("ü", "ue"), ("ß", "ss")]
-            .iter()
-            .fold(name.to_lowercase(), |name, (letter, spelling)| name.replace(letter, spelling));
-        suggest::find("resource", &spelt_out, &self.resources, |resource| resource.name)
+        suggest::find("resource", name, &self.resources, |resource| resource.name)
     }
 
     pub fn services(&self) -> Vec<&'static str> {

@@ -10,11 +10,15 @@ use super::{DistrictKind, Stage, Wahlart};
 use crate::{
     Error, Result,
     error::{check_version, ensure},
+    suggest,
     text_type::text_type,
+    typed,
 };
 
 pub const MAX_DISTRICTS: usize = 20_000;
 const MAX_ELECTIONS: usize = 12;
+const MAX_USERS: usize = 50_000;
+const LONGEST_NAME: usize = 100;
 const MAX_LISTS: u64 = 50;
 const MAX_CANDIDATES: u64 = 100;
 const MAX_HANDBUCH_MEGABYTES: usize = 100;
@@ -90,10 +94,7 @@ impl std::str::FromStr for Day {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let spellings = ["%Y-%m-%d", "%d.%m.%Y", "%Y/%m/%d"];
-        let date = spellings.iter().find_map(|spelling| Date::strptime(spelling, text.trim()).ok());
-        let date = date.filter(|date| (1970..9000).contains(&date.year())).map(Self);
-        date.ok_or_else(|| {
+        typed::date(text).map(Self).ok_or_else(|| {
             Error::new(format!("`{text}` is not a date; write it like 2026-03-08 or 08.03.2026"))
         })
     }
@@ -128,7 +129,21 @@ impl ElectionFile {
             count <= MAX_DISTRICTS as u64,
             "districts: {count} are more than the limit of {MAX_DISTRICTS}"
         );
+        let users =
+            count as usize + self.districts.iter().map(|district| district.teams.len()).sum::<usize>();
+        ensure!(
+            users <= MAX_USERS,
+            "districts: {users} users with the teams are more than the limit of {MAX_USERS}"
+        );
         for (index, district) in self.districts.iter().enumerate() {
+            let names = [&district.user, &district.number]
+                .into_iter()
+                .chain(&district.password)
+                .chain(&district.teams);
+            ensure!(
+                names.map(|name| name.chars().count()).max() <= Some(LONGEST_NAME),
+                "districts[{index}]: a name, number or password has at most {LONGEST_NAME} characters"
+            );
             let is_plain =
                 |text: &String| !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric());
             ensure!(!district.user.trim().is_empty(), "districts[{index}].user: must not be blank");
@@ -139,6 +154,29 @@ impl ElectionFile {
             );
         }
         Ok(())
+    }
+
+    /// The login's limits are put into the one spelling in which the real service reads them.
+    pub(super) fn settings(&self) -> Result<BTreeMap<String, String>> {
+        let setting = |(key, value): (&String, &String)| {
+            let key = suggest::folded(key).to_uppercase();
+            if !key.ends_with("_LOGIN_UHRZEIT") || value.trim().is_empty() {
+                return Ok((key, value.clone()));
+            }
+            let read = |(at, _)| {
+                Some(
+                    typed::date(value[..at].trim_end_matches(','))?
+                        .to_datetime(typed::time(&value[at + 1..])?),
+                )
+            };
+            let moment = value.match_indices([' ', 'T']).take(8).find_map(read).ok_or_else(|| {
+                Error::new(format!(
+                    "configuration.{key}: `{value}` is no date and time; write it like 08.03.2026 18:00"
+                ))
+            })?;
+            Ok((key, moment.strftime("%d.%m.%Y %H:%M").to_string()))
+        };
+        self.configuration.iter().map(setting).collect()
     }
 
     /// The listed districts, then the generated ones under the numbers still free.

@@ -83,19 +83,17 @@ impl Election {
     fn new(file: ElectionFile) -> Result<Self> {
         file.check()?;
         let zone = file.time_zone.as_deref().unwrap_or("Europe/Berlin");
-        let districts = file.all_districts();
+        let (districts, configuration) = (file.all_districts(), file.settings()?);
         let mut election = Self {
             date: file.date.0,
-            zone: TimeZone::get(zone).map_err(|_| Error::new(format!("time-zone: unknown zone `{zone}`")))?,
+            zone: TimeZone::get(zone).map_err(|_| {
+                Error::new(format!("time-zone: unknown zone `{zone}`; write it like Europe/Berlin"))
+            })?,
             municipality: file.municipality.unwrap_or_else(|| "Musterstadt".into()),
             seed: file.seed,
             handbuch_megabytes: file.handbuch_megabytes,
             wahlen: Vec::new(),
-            configuration: file
-                .configuration
-                .into_iter()
-                .map(|(key, value)| (key.to_uppercase(), value))
-                .collect(),
+            configuration,
             users: Vec::new(),
             by_name: HashMap::new(),
             by_district: HashMap::new(),
@@ -201,7 +199,9 @@ impl Election {
 
     /// The district that people mean by a wahlbezirkID, a district number or a user's name.
     pub fn find_district(&self, name: &str) -> Result<&User> {
-        let found = self.district(name).or_else(|| self.users().find(|user| user.number == name));
+        let numbered = || self.users().find(|user| user.number == name);
+        let unpadded = || self.users().find(|user| user.number.trim_start_matches('0') == name);
+        let found = self.district(name).or_else(numbered).or_else(unpadded);
         found.map_or_else(|| self.user(name), Ok)
     }
 

@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Duration, Error, Result, error::ensure, text_type::text_type};
+use crate::{Duration, Error, Result, error::ensure, text_type::text_type, typed};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
@@ -77,7 +77,7 @@ impl FromStr for Delay {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let (min, max) = text.split_once("..").unwrap_or((text, text));
+        let (min, max) = typed::range(text).filter(|(min, _)| !min.is_empty()).unwrap_or((text, text));
         let (min, max) = (min.parse()?, max.parse()?);
         ensure!(min <= max, "`{text}` ends before it begins");
         Ok(Self { min, max })

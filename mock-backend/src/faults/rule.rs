@@ -52,7 +52,7 @@ pub struct Rule {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub times: Option<u64>,
     /// Fires on this share of the requests, from 0 to 1, as the seed decides.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "share")]
     pub probability: Option<f64>,
     /// Begins this long after the rule was set.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -71,6 +71,16 @@ pub struct Rule {
     pub latency: Option<Delay>,
     /// What happens to the request.
     pub effect: Effect,
+}
+
+fn share<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    let read = |value: serde_json::Value| {
+        let share = value.as_f64().or_else(|| crate::typed::share(value.as_str()?));
+        share.ok_or_else(|| {
+            serde::de::Error::custom(format!("{value} is no probability; write it like 0.25 or 25%"))
+        })
+    };
+    Option::deserialize(deserializer)?.map(read).transpose()
 }
 
 impl Rule {

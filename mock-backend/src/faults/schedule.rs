@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use jiff::{SignedDuration, Timestamp, civil::Time, tz::TimeZone};
 
 use super::Rule;
-use crate::{Error, Result, text_type::text_type};
+use crate::{Error, Result, text_type::text_type, typed};
 
 /// Times of day. They may span midnight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,12 +20,14 @@ impl FromStr for Hours {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let time = |text: &str| {
-            let text = text.trim().trim_end_matches("Uhr").trim();
-            ["%H:%M", "%H:%M:%S", "%H.%M"].iter().find_map(|spelling| Time::strptime(spelling, text).ok())
+        // In `18-19 Uhr`, the last word is for both.
+        let time = |end: &str| {
+            typed::time(end).or_else(|| {
+                typed::time(&format!("{end} Uhr")).filter(|_| text.to_lowercase().contains("uhr"))
+            })
         };
-        let ends = text.split_once("..").or_else(|| text.split_once(['-', '–']));
-        let hours = ends.and_then(|(from, until)| Some(Self { from: time(from)?, until: time(until)? }));
+        let hours = typed::range(text)
+            .and_then(|(from, until)| Some(Self { from: time(from)?, until: time(until)? }));
         hours.filter(|hours| hours.from != hours.until).ok_or_else(|| {
             Error::new(format!("`{text}` is not two different times of day; write it like 18:00..18:30"))
         })

@@ -5,9 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
 use super::body::{Content, Text};
-use super::{Request, path_and_query};
-
-const LONGEST_REQUEST_MS: f64 = 24.0 * 3_600_000.0;
+use super::{LONGEST_REQUEST, Request, path_and_query};
 
 #[derive(Deserialize)]
 pub struct Log {
@@ -19,7 +17,7 @@ pub struct Log {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Creator {
-    name: String,
+    name: Option<String>,
 }
 
 /// Each is reduced as soon as it is read.
@@ -62,7 +60,7 @@ struct Header {
 
 #[derive(Default, Deserialize)]
 struct Received {
-    status: Option<i64>,
+    status: Option<f64>,
     content: Option<Body>,
     #[serde(rename = "redirectURL")]
     location: Option<String>,
@@ -77,7 +75,7 @@ struct Received {
 struct Body {
     mime_type: Option<String>,
     text: Option<Text>,
-    size: Option<i64>,
+    size: Option<f64>,
     encoding: Option<String>,
 }
 
@@ -87,7 +85,7 @@ impl Body {
         if content_type.contains("json") && self.encoding.as_deref() == Some("base64") {
             text = BASE64_STANDARD.decode(text).unwrap_or_default();
         }
-        Content::of(&content_type, &text, self.size.and_then(|size| size.try_into().ok()).unwrap_or(0))
+        Content::of(&content_type, &text, self.size.unwrap_or(0.0) as usize)
     }
 }
 
@@ -104,7 +102,7 @@ impl From<Full> for Entry {
             ["CONTENT_LENGTH_MISMATCH", "INCOMPLETE_CHUNKED_ENCODING"].iter().any(|it| error.contains(it));
         let request = Request {
             at: full.started_date_time,
-            took: SignedDuration::from_millis(full.time.unwrap_or(0.0).clamp(0.0, LONGEST_REQUEST_MS) as i64),
+            took: SignedDuration::from_millis(full.time.unwrap_or(0.0).max(0.0) as i64).min(LONGEST_REQUEST),
             value: sent.post_data.and_then(|body| body.text?.fingerprint()),
             loads_page: match sent.headers.unwrap_or_default().as_slice() {
                 [] if full.resource_type.is_none() => super::journal::is_start_page(&url),
@@ -117,7 +115,7 @@ impl From<Full> for Entry {
             via_worker: received.via_worker == Some(true),
             user: None,
             applied: full.applied.unwrap_or(0),
-            status: received.status.and_then(|status| status.try_into().ok()).filter(|status| *status > 0),
+            status: received.status.map(|status| status as u16).filter(|status| *status > 0),
             content: if is_cut { Content::Cut } else { received.content.unwrap_or_default().content() },
             location: received.location.unwrap_or_default(),
             error,
@@ -129,7 +127,7 @@ impl From<Full> for Entry {
 impl Log {
     pub fn into_requests(self) -> Vec<Request> {
         // Firefox does not mark a worker's answer, but gives it no server's address.
-        let is_firefox = self.creator.name.contains("Firefox");
+        let is_firefox = self.creator.name.is_some_and(|name| name.contains("Firefox"));
         let marked = |Entry { mut request, reached_server }| {
             request.via_worker |= is_firefox && !reached_server && request.status.is_some();
             request

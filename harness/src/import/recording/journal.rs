@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
 use super::body::{Content, Text};
-use super::{Request, path_and_query};
+use super::{LONGEST_REQUEST, Request, path_and_query};
 
 #[derive(Deserialize)]
 #[serde(from = "Full")]
@@ -63,7 +63,10 @@ impl From<Full> for Entry {
         let url = path_and_query(&full.url);
         Self(Request {
             at: full.arrived,
-            took: full.ended.map_or(UNENDING, |ended| ended.duration_since(full.arrived)),
+            took: full
+                .ended
+                .map_or(UNENDING, |ended| ended.duration_since(full.arrived))
+                .clamp(SignedDuration::ZERO, LONGEST_REQUEST),
             value: full.request.text.fingerprint(),
             loads_page: is_start_page(&url),
             method: full.method,

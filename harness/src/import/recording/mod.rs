@@ -16,7 +16,8 @@ use wls_mock::{Error, Result};
 
 pub use body::{Content, UserRecord};
 
-pub const MAX_BYTES: u64 = 1 << 30;
+const MAX_BYTES: u64 = 1 << 30;
+const LONGEST_REQUEST: SignedDuration = SignedDuration::from_hours(24);
 
 #[derive(Debug)]
 pub struct Request {

@@ -1,7 +1,12 @@
 //! Reads every YAML (and JSON) file, with the same limits and the same kind of error.
 
+mod advice;
+mod any_case;
+
 use std::{io::Read, path::Path};
 
+use advice::describe;
+pub use any_case::AnyCase;
 use serde::de::DeserializeOwned;
 pub use serde_saphyr::{Location, Spanned};
 
@@ -12,6 +17,9 @@ pub const MAX_BYTES: usize = 4 << 20;
 pub const MAX_DEPTH: usize = 32;
 /// How many values all aliases of a file may expand to.
 pub const MAX_ALIAS_EXPANSION: usize = 100_000;
+const MAX_VALUES: usize = 1_000_000;
+/// Of all texts together, with aliases expanded.
+const MAX_TEXT: usize = 4 * MAX_BYTES;
 
 const SNIPPET_RADIUS: usize = 60;
 
@@ -26,8 +34,13 @@ pub fn read_text(path: &Path) -> Result<String> {
         .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|cause| Error::file(path, cause))?;
     check_size(bytes.len(), &path.display().to_string())?;
-    String::from_utf8(bytes)
-        .map_err(|_| Error::file(path, "the file is not UTF-8; save it with that encoding"))
+    // A byte order mark decides, as Windows PowerShell writes UTF-16.
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    if is_damaged {
+        let line = text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count() + 1;
+        return Err(Error::file(path, format!("line {line} is not UTF-8; save the file with that encoding")));
+    }
+    Ok(text.into_owned())
 }
 
 pub fn parse<T: DeserializeOwned>(text: &str, file_name: &str) -> Result<T> {
@@ -38,14 +51,18 @@ pub fn parse<T: DeserializeOwned>(text: &str, file_name: &str) -> Result<T> {
         leading_zero_numbers_as_strings: true,
         coerce_quoted_scalars: true,
         with_snippet: false,
-        budget: serde_saphyr::budget! { max_depth: MAX_DEPTH, max_nodes: 1_000_000, max_events: 2_000_000 },
+        budget: serde_saphyr::budget! { max_depth: MAX_DEPTH, max_nodes: MAX_VALUES, max_events: 2 * MAX_VALUES, max_total_scalar_bytes: MAX_TEXT },
         alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MAX_ALIAS_EXPANSION },
     };
-    serde_saphyr::from_str_with_options(text, options).map_err(|error| match error.location() {
-        _ if text.trim().is_empty() => Error::new("the file is empty").within(file_name),
-        Some(location) => error_at(text, file_name, location, &describe(&error)),
-        None => Error::new(describe(&error)).within(file_name),
-    })
+    serde_saphyr::from_str_with_options(text, options).map(|AnyCase(value)| value).map_err(
+        |error| match error.location() {
+            _ if text.lines().all(|line| line.trim().is_empty() || line.trim().starts_with('#')) => {
+                Error::new("the file is empty").within(file_name)
+            }
+            Some(location) => error_at(text, file_name, location, &describe(&error)),
+            None => Error::new(describe(&error)).within(file_name),
+        },
+    )
 }
 
 /// An error that shows `file:line:column` and that line, for a value that parsed but makes no sense.
@@ -57,11 +74,7 @@ pub fn error_at(text: &str, file_name: &str, location: Location, message: &str) 
     let shown = shown.replace(char::is_control, " ");
     let (gutter, indent) =
         (" ".repeat(line.to_string().len()), " ".repeat(column.saturating_sub(1 + skipped)));
-    let hint = if source.contains('\u{a0}') {
-        " (this line has a non-breaking space; type a plain one)"
-    } else {
-        ""
-    };
+    let hint = advice::hint(source);
     Error::new(format!(
         "{file_name}:{line}:{column}: {message}{hint}\n {line} | {shown}\n {gutter} | {indent}^"
     ))
@@ -88,17 +101,4 @@ pub(crate) fn file_or_builtin<Folder: rust_embed::RustEmbed>(what: &str, path: &
 fn check_size(bytes: usize, file_name: &str) -> Result<()> {
     ensure!(bytes <= MAX_BYTES, "{file_name}: larger than the limit of {} MiB", MAX_BYTES >> 20);
     Ok(())
-}
-
-fn describe(error: &serde_saphyr::Error) -> String {
-    use serde_saphyr::{Error::*, MessageFormatter, UserMessageFormatter};
-    match error.original_error() {
-        SerdeUnknownField { field, expected, .. } => {
-            suggest::unknown("field", field, expected.clone()).to_string()
-        }
-        SerdeUnknownVariant { variant, expected, .. } => {
-            suggest::unknown("name", variant, expected.clone()).to_string()
-        }
-        other => UserMessageFormatter.format_message(other).into_owned(),
-    }
 }

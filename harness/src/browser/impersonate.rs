@@ -10,9 +10,11 @@ use super::{Browser, Error, firefox, in_time};
 const EMPTY_PAGE_BASE64: &str = "PCFkb2N0eXBlIGh0bWw+PGxpbmsgcmVsPWljb24gaHJlZj1kYXRhOiw+";
 
 impl Browser {
-    /// In the current tab, of a browser on this machine.
+    /// Only for a browser on this machine.
     pub async fn impersonate(&self, origin: &str) -> Result<(), Error> {
         if self.is_firefox() {
+            // The first tab may still be loading its own empty page, which would replace ours.
+            self.open_tab().await?;
             firefox::privileged(self.session()?, "impersonate", origin).await?;
         } else {
             let all = self.session()?.capabilities().into_iter().flat_map(|all| all.values());
@@ -23,7 +25,7 @@ impl Browser {
                 Error::Setup(format!("The browser's DevTools could not be used: {error}"))
             })?;
         }
-        match self.execute("return origin", Vec::new()).await? {
+        match self.execute("return window.origin", Vec::new()).await? {
             shown if shown == origin => Ok(()),
             shown => Err(Error::Setup(format!("The browser shows a page of {shown} in place of {origin}."))),
         }
