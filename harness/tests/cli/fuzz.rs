@@ -58,6 +58,13 @@ fn damaged(samples: Vec<(String, String)>) -> impl Strategy<Value = (String, Str
         let mut words: Vec<String> = words.map(String::from_iter).collect();
         for (here, there, word, kind) in edits {
             let full: Vec<_> = (0..words.len()).filter(|index| !words[*index].trim().is_empty()).collect();
+            // Damage elsewhere mostly ends at the YAML parser.
+            let is_value = |index: &usize| {
+                words[..*index].ends_with(&[":".into(), " ".into()])
+                    && words[*index].starts_with(char::is_alphanumeric)
+            };
+            let values: Vec<_> = full.iter().copied().filter(is_value).collect();
+            let full = if kind == 1 || kind == 4 || values.is_empty() { full } else { values };
             let (here, there) = (*here.get(&full), *there.get(&full));
             match kind {
                 0 | 1 => words[here] = word.into(),

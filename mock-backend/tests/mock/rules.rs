@@ -138,7 +138,7 @@ async fn a_bad_rule_is_named_and_changes_nothing() {
         ("{ wahl: BTW, effect: reset }", "wahl: unknown election `BTW`"),
         ("{ probability: 30, effect: reset }", "probability: must be from 0 to 1"),
         ("{ every: 1m, effect: reset }", "every: needs a `for`"),
-        ("{ effect: lose_reply }", "did you mean `lose-reply`?"),
+        ("{ effect: loose-reply }", "did you mean `lose-reply`?"),
         ("{ effect: { status: 99 } }", "effect.status: must be"),
         ("{ effect: { delay: 5 } }", "`5` is not a length of time"),
         ("{ service: auth, effect: { wls-error: '903' } }", "effect.wls-error: unknown error code `903`"),
