@@ -99,6 +99,9 @@ fn is_postal(call: &Call) -> bool {
         || (call.operation.is_write() && call.operation.resource.contains("brief"))
 }
 
+/// Of a real wahlID and the fixture's election at an index.
+type Likeness<'a> = &'a dyn Fn(&str, usize) -> bool;
+
 /// By the same id, else by the stacks that were counted, else in the order of the user record.
 fn cast_wahlen(events: &Events, election: &Election) -> Result<HashMap<String, usize>> {
     let calls = || {
@@ -126,8 +129,7 @@ fn cast_wahlen(events: &Events, election: &Election) -> Result<HashMap<String, u
         );
         needed.into_iter().any(|stack| stacks.contains(&(id, stack)))
     };
-    let likenesses: [&dyn Fn(&str, usize) -> bool; 3] =
-        [&|id, index| wahlen[index].id == id, &counts_alike, &|_, _| true];
+    let likenesses: [Likeness; 3] = [&|id, index| wahlen[index].id == id, &counts_alike, &|_, _| true];
     let mut cast = HashMap::new();
     for is_alike in likenesses {
         for id in &ids {

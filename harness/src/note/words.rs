@@ -93,7 +93,7 @@ pub fn resource(word: &str) -> Result<&'static str> {
         "ergebnis" | "stapel" => "ergebnisse".to_owned(),
         name => name.to_owned(),
     };
-    Ok(&Contract::builtin().resource(&name)?.name)
+    Ok(Contract::builtin().resource(&name)?.name)
 }
 
 pub fn meldung(word: &str) -> Result<Meldung> {
