@@ -18,9 +18,10 @@ const JAR: &str = "scripts/peers/node_modules/wiremock/build/wiremock-standalone
 const LEAN: &str = "--bind-address 127.0.0.1 --no-request-journal --disable-request-logging --disable-banner \
     --disable-gzip --disable-http2-plain --disable-response-templating --disable-extensions-scanning \
     --use-chunked-encoding never";
-/// Left to itself, the JVM takes several times the memory and is no faster.
-const JVM_FOR_LOAD: &str = "-XX:+UseSerialGC -Xmx64m";
-const JVM_FOR_START: &str = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1";
+/// Both are put under load, and each comparison takes WireMock's better result.
+const SMALL_JVM: &str = "-XX:+UseSerialGC -Xmx64m";
+const LARGE_JVM: &str = "-XX:+UseParallelGC -Xms1g";
+const QUICK_JVM: &str = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1";
 
 fn wiremock(kit: &Kit, jvm: &str, mix: &[Exchange]) -> Result<Server> {
     let stub = |method: &str, url: &str, status: u16, body: &str| {
@@ -41,7 +42,7 @@ pub fn compare_start(kit: &Kit) -> Result<Figure> {
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
     for _ in 0..ROUNDS {
         ours.push(Server::mock(kit, &[])?.usage()?);
-        theirs.push(wiremock(kit, JVM_FOR_START, &mix)?.usage()?);
+        theirs.push(wiremock(kit, QUICK_JVM, &mix)?.usage()?);
     }
     let [our, their] = [&ours, &theirs].map(|runs| 1e3 * median(runs.iter().map(|run| run.seconds)));
     Ok(Figure {
@@ -69,34 +70,53 @@ fn round(server: &Server, mix: &[Exchange], length: Duration) -> Result<Round> {
     })
 }
 
-#[derive(Default, Serialize)]
-pub struct UnderLoad {
-    #[serde(rename = "wls-mock")]
-    mock: Vec<Round>,
-    wiremock: Vec<Round>,
+#[derive(Serialize)]
+struct Side {
+    name: &'static str,
+    rounds: Vec<Round>,
 }
+
+impl Side {
+    fn rate(&self) -> f64 {
+        median(self.rounds.iter().map(|round| round.requests_per_second))
+    }
+
+    fn cpu(&self) -> f64 {
+        median(self.rounds.iter().map(|round| round.cpu_microseconds_per_request))
+    }
+
+    fn megabytes(&self) -> f64 {
+        self.rounds[ROUNDS - 1].peak_megabytes
+    }
+}
+
+/// The mock, then WireMock on each JVM.
+#[derive(Serialize)]
+pub struct UnderLoad([Side; 3]);
 
 impl UnderLoad {
     pub fn measure(kit: &Kit, warm_up: u64) -> Result<Self> {
         let ours = Server::mock(kit, &[])?;
         let mix = block_on(load::record_mix(ours.address))?;
-        let theirs = wiremock(kit, JVM_FOR_LOAD, &mix)?;
-        round(&theirs, &mix, Duration::from_secs(warm_up))?;
-        let mut rounds = Self::default();
+        let warm = |jvm| -> Result<Server> {
+            let server = wiremock(kit, jvm, &mix)?;
+            round(&server, &mix, Duration::from_secs(warm_up))?;
+            Ok(server)
+        };
+        let servers = [ours, warm(SMALL_JVM)?, warm(LARGE_JVM)?];
+        let mut sides = ["wls-mock", SMALL_JVM, LARGE_JVM].map(|name| Side { name, rounds: Vec::new() });
         for _ in 0..ROUNDS {
-            rounds.mock.push(round(&ours, &mix, ROUND)?);
-            rounds.wiremock.push(round(&theirs, &mix, ROUND)?);
+            for (side, server) in sides.iter_mut().zip(&servers) {
+                side.rounds.push(round(server, &mix, ROUND)?);
+            }
         }
-        Ok(rounds)
-    }
-
-    fn medians(&self, of: fn(&Round) -> f64) -> [f64; 2] {
-        [&self.mock, &self.wiremock].map(|rounds| median(rounds.iter().map(of)))
+        Ok(Self(sides))
     }
 
     pub fn throughput(&self) -> Figure {
-        let [our, their] = self.medians(|round| round.requests_per_second);
-        let [our_cpu, their_cpu] = self.medians(|round| round.cpu_microseconds_per_request);
+        let [ours, small, large] = &self.0;
+        let theirs = if small.rate() > large.rate() { small } else { large };
+        let [our, their, our_cpu, their_cpu] = [ours.rate(), theirs.rate(), ours.cpu(), theirs.cpu()];
         let summary = format!(
             "{our:.0} requests/s against {their:.0} ({our_cpu:.0} µs of CPU each against {their_cpu:.0})"
         );
@@ -104,7 +124,8 @@ impl UnderLoad {
     }
 
     pub fn memory(&self) -> Figure {
-        let [our, their] = [&self.mock, &self.wiremock].map(|rounds| rounds[ROUNDS - 1].peak_megabytes);
+        let [our, small, large] = self.0.each_ref().map(Side::megabytes);
+        let their = small.min(large);
         Figure {
             ratio: their / our,
             summary: format!("{our:.1} MB against {their:.0} MB"),
