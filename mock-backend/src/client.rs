@@ -9,6 +9,7 @@ use axum::{
     response::Response,
 };
 use http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
+use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
 use hyper_util::{
     client::legacy::{Client, connect::HttpConnector},
     rt::{TokioExecutor, TokioIo},
@@ -72,23 +73,35 @@ pub(crate) struct Unreachable;
 #[derive(Clone)]
 struct Proxy {
     target: Url,
-    http: Client<HttpConnector, Body>,
+    http: Client<HttpsConnector<HttpConnector>, Body>,
 }
 
 /// Passes every request on to the server at `url`, WebSockets included, and to no other.
 pub fn proxy(url: &str) -> Result<Router> {
-    let target = Url::parse(url).ok().filter(|target| target.scheme() == "http");
-    let target = target
-        .ok_or_else(|| Error::new(format!("`{url}` is not an http:// URL (https is not supported)")))?;
+    let target = Url::parse(url).ok().filter(|target| ["http", "https"].contains(&target.scheme()));
+    let target = target.ok_or_else(|| Error::new(format!("`{url}` is not an http:// or https:// URL")))?;
+    let mut roots = rustls::RootCertStore::empty();
+    if target.scheme() == "https" {
+        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+    }
+    let tls = rustls::ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
     let mut connector = HttpConnector::new();
     connector.set_nodelay(true);
+    connector.enforce_http(false);
+    let connector = HttpsConnectorBuilder::new()
+        .with_tls_config(tls)
+        .https_or_http()
+        .enable_http1()
+        .wrap_connector(connector);
     let http = Client::builder(TokioExecutor::new()).build(connector);
     Ok(Router::new().fallback(pass_on).with_state(Proxy { target, http }))
 }
 
 async fn pass_on(State(proxy): State<Proxy>, request: Request) -> Response {
     let origin = proxy.target.origin().ascii_serialization();
-    relay(&proxy, &origin, request).await.unwrap_or_else(|cause| {
+    relay(&proxy, &origin, request).await.unwrap_or_else(|error| {
+        let causes = std::iter::successors(Some(&*error as &dyn std::error::Error), |error| error.source());
+        let cause = causes.last().unwrap_or(&*error);
         let mut response = Reply::new(502, TEXT, format!("{origin} did not answer: {cause}")).into_response();
         response.extensions_mut().insert(Unreachable);
         response
@@ -99,7 +112,8 @@ async fn relay(proxy: &Proxy, origin: &str, mut request: Request) -> Result<Resp
     let client_side = request.extensions_mut().remove::<hyper::upgrade::OnUpgrade>();
     let path = request.uri().path_and_query().map_or("/", |url| url.as_str());
     let authority = &proxy.target[url::Position::BeforeHost..url::Position::AfterPort];
-    *request.uri_mut() = Uri::builder().scheme("http").authority(authority).path_and_query(path).build()?;
+    *request.uri_mut() =
+        Uri::builder().scheme(proxy.target.scheme()).authority(authority).path_and_query(path).build()?;
     let headers = request.headers_mut();
     if client_side.is_none() {
         drop_hop_by_hop(headers);

@@ -24,7 +24,11 @@ async fn run(folder: &Path, arguments: &str) -> (i32, String) {
 }
 
 async fn start(folder: &Path, arguments: &str) -> (Child, Client) {
-    let mut child = program(folder, &format!("--port 0 {arguments}")).stdout(Stdio::piped()).spawn().unwrap();
+    listen(&mut program(folder, &format!("--port 0 {arguments}"))).await
+}
+
+async fn listen(program: &mut Command) -> (Child, Client) {
+    let mut child = program.stdout(Stdio::piped()).spawn().unwrap();
     let line =
         in_time(BufReader::new(child.stdout.take().unwrap()).lines().next_line()).await.unwrap().unwrap();
     let address = line.strip_prefix("listening on http://").unwrap();
@@ -52,6 +56,41 @@ async fn state_survives_a_kill_even_in_mid_write() {
     let (_child, client) = start(folder.path(), arguments).await;
     assert_eq!(client.get(OPENING).await.json()["eroeffnungsuhrzeit"], "2026-03-08T08:05:00");
     assert!(client.get(printout).await.body.starts_with("29\nä"));
+}
+
+/// Puts TLS in front of a mock. Gives its URL and its certificate.
+async fn behind_tls(mock: &wls_mock::Mock) -> (String, String) {
+    let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+    let config = rustls::ServerConfig::builder().with_no_client_auth();
+    let config = config.with_single_cert(vec![made.cert.der().clone()], made.signing_key.into()).unwrap();
+    let acceptor = tokio_rustls::TlsAcceptor::from(std::sync::Arc::new(config));
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let (url, plain) =
+        (format!("https://{}", listener.local_addr().unwrap()), mock.url("").replace("http://", ""));
+    tokio::spawn(async move {
+        loop {
+            if let Ok(mut outer) = acceptor.accept(listener.accept().await.unwrap().0).await {
+                let mut inner = tokio::net::TcpStream::connect(&plain).await.unwrap();
+                tokio::io::copy_bidirectional(&mut outer, &mut inner).await.ok();
+            }
+        }
+    });
+    (url, made.cert.pem())
+}
+
+#[tokio::test]
+async fn an_https_upstream_needs_a_trusted_certificate() {
+    let (folder, backend) = (tempfile::tempdir().unwrap(), Station::new().await);
+    let (url, certificate) = behind_tls(&backend.mock).await;
+    std::fs::write(folder.path().join("own.pem"), certificate).unwrap();
+    let mut front = program(folder.path(), &format!("--port 0 --upstream {url}"));
+
+    let (_child, client) = listen(&mut front).await;
+    let refusal = client.get("/login").await;
+    assert!(refusal.status == 502 && refusal.body.contains("certificate"), "{}", refusal.body);
+
+    let (_child, client) = listen(front.env("SSL_CERT_FILE", "own.pem")).await;
+    assert!(client.get("/login").await.body.contains("<form"));
 }
 
 #[tokio::test]
