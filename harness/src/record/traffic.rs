@@ -15,6 +15,8 @@ pub struct Traffic {
     pub saved: BTreeMap<String, Payload>,
     /// Every URL that anyone has written to and that can be read.
     pub written: BTreeSet<String>,
+    /// Every URL that a page has written to.
+    posted: BTreeSet<String>,
     /// The page's request in the last save or read step, and its status: 0 if it failed.
     pub last: Option<Last>,
     /// The headers that the application sends, by resource and method.
@@ -50,16 +52,19 @@ impl Traffic {
                 if *realm == Realm::Worker {
                     return;
                 }
-                if *by == Asker::Application {
-                    self.habits
-                        .insert((target.resource.clone(), request.method.clone()), request.headers.clone());
-                }
                 let is_the_steps_own = match &step.act {
                     Act::Save { url, .. } => request.method != "GET" && *url == target.canonical,
                     Act::Read { url, .. } => request.method == "GET" && *url == target.canonical,
                     _ => false,
                 };
-                if is_the_steps_own && self.last.is_none_or(|last| last.step != event.step) {
+                let is_the_steps_own = is_the_steps_own && self.last.is_none_or(|last| last.step != event.step);
+                // A page that syncs by itself may mark its resends, and a new save must not carry that mark.
+                let may_be_resend =
+                    request.method != "GET" && !self.posted.insert(target.canonical.clone()) && !is_the_steps_own;
+                if *by == Asker::Application && !may_be_resend {
+                    self.habits.insert((target.resource.clone(), request.method.clone()), request.headers.clone());
+                }
+                if is_the_steps_own {
                     self.last = Some(Last { step: event.step, id: *id, status: None });
                     self.saved
                         .extend(request.read_back.clone().map(|value| (target.canonical.clone(), value)));
