@@ -24,7 +24,11 @@ const scenarios = scenariosIn(second);
 let agreeing = 0;
 
 for (const scenario of scenarios) {
-  if (reason && scenario.verdict === "not-verified" && scenario.problems.some(({ seen }) => seen.includes(reason))) {
+  if (
+    reason &&
+    scenario.verdict === "not-verified" &&
+    scenario.problems.some(({ seen }) => seen.includes(reason))
+  ) {
     console.log(`${scenario.name}: not staged`);
     continue;
   }

@@ -57,12 +57,15 @@ impl Traffic {
                     Act::Read { url, .. } => request.method == "GET" && *url == target.canonical,
                     _ => false,
                 };
-                let is_the_steps_own = is_the_steps_own && self.last.is_none_or(|last| last.step != event.step);
+                let is_the_steps_own =
+                    is_the_steps_own && self.last.is_none_or(|last| last.step != event.step);
                 // A page that syncs by itself may mark its resends, and a new save must not carry that mark.
-                let may_be_resend =
-                    request.method != "GET" && !self.posted.insert(target.canonical.clone()) && !is_the_steps_own;
+                let may_be_resend = request.method != "GET"
+                    && !self.posted.insert(target.canonical.clone())
+                    && !is_the_steps_own;
                 if *by == Asker::Application && !may_be_resend {
-                    self.habits.insert((target.resource.clone(), request.method.clone()), request.headers.clone());
+                    self.habits
+                        .insert((target.resource.clone(), request.method.clone()), request.headers.clone());
                 }
                 if is_the_steps_own {
                     self.last = Some(Last { step: event.step, id: *id, status: None });

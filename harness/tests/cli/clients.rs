@@ -59,7 +59,8 @@ fn the_real_clients_profile_is_valid() {
     desk.write("wls-gui/dist/index.html", "").harness(&["check", "wls-gui"]).exits(0);
 }
 
-const FIRST_PAGE: &str = r#"<!doctype html><h1>Postbox</h1><script>navigator.serviceWorker.register("worker.js")</script>"#;
+const FIRST_PAGE: &str =
+    r#"<!doctype html><h1>Postbox</h1><script>navigator.serviceWorker.register("worker.js")</script>"#;
 
 const FORM_PAGE: &str = r#"<!doctype html><h1>Form</h1><input id="time"><input type="button" value="Save" onclick="
 fetch('/api/wahlvorbereitung-service/businessActions/eroeffnungsuhrzeit/' + location.search.slice(1), {
@@ -114,9 +115,11 @@ fn run_postbox(further_step: &str, steps: &str) -> (Desk, Ran) {
 #[test]
 fn a_form_on_a_page_of_its_own_a_blob_and_background_sync_are_followed() {
     let outage = "fault: { method: POST, times: 2, effect: reset }, save: eroeffnungsuhrzeit";
-    let [unsent, sent] = ["not-at-backend", "at-backend"].map(|it| format!("expect: {{ {it}: [eroeffnungsuhrzeit] }}"));
+    let [unsent, sent] =
+        ["not-at-backend", "at-backend"].map(|it| format!("expect: {{ {it}: [eroeffnungsuhrzeit] }}"));
     // The recipe waits for a success that the outage rules out. The second attempt comes after five minutes.
-    let (desk, _) = run_postbox("    - wait-for: '#saved'", &format!("{outage}, wait: 3m, {unsent}, wait: 1m, {sent}"));
+    let (desk, _) =
+        run_postbox("    - wait-for: '#saved'", &format!("{outage}, wait: 3m, {unsent}, wait: 1m, {sent}"));
     assert_eq!(["write.masked", "write.dirty", "sync.clean"].map(|id| desk.verdict(id)), ["passed"; 3]);
     let problems = desk.report()["scenarios"][0]["problems"].take();
     assert!(problems.as_array().unwrap().iter().all(|problem| problem["subject"] != "expect"), "{problems}");
@@ -127,6 +130,7 @@ fn a_recipe_that_does_not_fit_is_the_profiles_fault_with_its_line_and_a_screensh
     let (desk, ran) = run_postbox("    - click: '#gone'", "network: offline, save: eroeffnungsuhrzeit");
     ran.says("profile.yaml:12: in the action `save-eroeffnungsuhrzeit`, `#gone` did not appear");
     assert_eq!(desk.verdict("safe.no-lost-write"), "not-verified");
-    let history = desk.read(&format!("wls-report/{}", desk.report()["scenarios"][0]["history"].as_str().unwrap()));
+    let history =
+        desk.read(&format!("wls-report/{}", desk.report()["scenarios"][0]["history"].as_str().unwrap()));
     assert!(history.contains("\"screenshot\":\"iVBOR"));
 }

@@ -55,6 +55,8 @@ fn what_cannot_be_tried_out_leaves_no_profile_and_replaces_none() {
     desk.harness(&["init", "empty"]).exits(2).says("no index.html");
     desk.harness(&["init", "missing"]).exits(2).says("missing");
     desk.harness(&["init", "site", "--output", "mine.yaml"]).exits(2).says("--force");
-    desk.harness(&["init", "site", "--output", "mine.yaml", "--force"]).exits(3).says("no active service worker");
+    desk.harness(&["init", "site", "--output", "mine.yaml", "--force"])
+        .exits(3)
+        .says("no active service worker");
     assert_eq!(desk.read("mine.yaml"), "mine");
 }

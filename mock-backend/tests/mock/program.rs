@@ -61,7 +61,10 @@ async fn state_survives_a_kill_even_in_mid_write() {
 /// Puts TLS in front of a mock. Gives its URL and its certificate.
 async fn behind_tls(mock: &wls_mock::Mock) -> (String, String) {
     let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-    let config = rustls::ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into()).with_safe_default_protocol_versions().unwrap().with_no_client_auth();
+    let config = rustls::ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_no_client_auth();
     let config = config.with_single_cert(vec![made.cert.der().clone()], made.signing_key.into()).unwrap();
     let acceptor = tokio_rustls::TlsAcceptor::from(std::sync::Arc::new(config));
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();

@@ -109,8 +109,10 @@ fn end<'h>(record: &Record<'h>, save: &Save<'h>, slot: Slot<'_, 'h>, state: &Sta
     let older_ends =
         record.saves.active(notebook, save.request, moment, moment).any(|other| other.index < save.index);
     // A read in the same moment is not what took it from the outbox.
-    let dropped = !slot.at(moment - 1).outbox.is_empty() && record.trips_during(save, moment, moment).next().is_some();
-    let removed = dropped || slot.commits(moment, moment).iter().any(State::is_empty)
+    let dropped =
+        !slot.at(moment - 1).outbox.is_empty() && record.trips_during(save, moment, moment).next().is_some();
+    let removed = dropped
+        || slot.commits(moment, moment).iter().any(State::is_empty)
         || state.entry() == slot.at(moment - 1).entry();
 
     if now.is_some_and(|now| now.index != save.index && now.may_replace(save))
