@@ -8,6 +8,7 @@ import { readFileSync } from "node:fs";
  * @typedef {object} Scenario
  * @property {string} name
  * @property {string} verdict
+ * @property {string[]} verifies
  * @property {Record<string, string>} judged
  * @property {{subject: string, seen: string}[]} problems
  */
@@ -16,7 +17,7 @@ import { readFileSync } from "node:fs";
 const scenariosIn = (folder) => JSON.parse(readFileSync(`${folder}/report.json`, "utf8")).scenarios;
 
 /** @type {(scenario: Scenario | undefined) => Record<string, string | undefined>} */
-const verdictsOf = (scenario) => ({ scenario: scenario?.verdict, ...scenario?.judged });
+const verdictsOf = (scenario) => ({ scenario: scenario?.verdict ?? "absent", ...scenario?.judged });
 
 const [first, second, reason] = process.argv.slice(2);
 const wanted = new Map(scenariosIn(first).map((scenario) => [scenario.name, scenario]));
@@ -33,11 +34,17 @@ for (const scenario of scenarios) {
     continue;
   }
   const [before, now] = [wanted.get(scenario.name), scenario].map(verdictsOf);
-  const differing = Object.keys({ ...before, ...now }).filter((id) => before[id] !== now[id]);
+  // Beside what a scenario stages, a situation may or may not arise as the client races itself.
+  const isChance = (/** @type {string} */ id) =>
+    !scenario.verifies.includes(id) &&
+    [before[id], now[id]].every((verdict) => [undefined, "passed", "not-observed"].includes(verdict));
+  const differing = Object.keys({ ...before, ...now }).filter(
+    (id) => before[id] !== now[id] && !isChance(id),
+  );
   for (const id of differing) console.log(`${scenario.name}: ${id} was ${before[id]}, and is ${now[id]}`);
   if (differing.length === 0) agreeing += 1;
   else process.exitCode = 1;
 }
 
-console.log(`${agreeing} of ${scenarios.length} scenarios agree in every verdict`);
+console.log(`${agreeing} of ${scenarios.length} scenarios agree`);
 if (agreeing === 0) process.exitCode = 1;
