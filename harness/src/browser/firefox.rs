@@ -7,7 +7,7 @@ use std::path::Path;
 use fantoccini::Client;
 use serde_json::{Value, json};
 
-use super::{Error, TIME_ZONE, in_time, vendor_command};
+use super::{Error, in_time, vendor_command};
 
 /// Some weeks. Firefox adds two such times in 32 bits.
 const NEVER: i32 = i32::MAX / 2;
@@ -98,7 +98,7 @@ pub fn driver_port(line: &str) -> Option<u16> {
 pub fn remote_capabilities(proxy: Option<SocketAddr>, headed: bool) -> Value {
     json!({
         "browserName": "firefox",
-        "moz:firefoxOptions": { "args": window_arguments(headed), "prefs": preferences(proxy), "env": { "TZ": TIME_ZONE } },
+        "moz:firefoxOptions": { "args": window_arguments(headed), "prefs": preferences(proxy) },
     })
 }
 

@@ -48,7 +48,7 @@ impl Browser {
         }
         if self.is_firefox() {
             return Err(Error::Setup(format!(
-                "Firefox runs in the time zone {zone}; set its machine to {TIME_ZONE}."
+                "Firefox runs in the time zone {zone}; set its machine to {TIME_ZONE}, or start its node with TZ={TIME_ZONE}."
             )));
         }
         self.devtools("Emulation.setTimezoneOverride", json!({ "timezoneId": TIME_ZONE })).await.map(drop)
