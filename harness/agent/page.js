@@ -8,6 +8,7 @@ import { nativeFetch, nextTask } from "./natives.js";
 import { closePopups } from "./print.js";
 import { AGENT_PATH, conditions, settings } from "./settings.js";
 import "./dump.js";
+import "./local-storage.js";
 import "./outline.js";
 import "./registration.js";
 import "./user.js";

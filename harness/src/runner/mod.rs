@@ -201,6 +201,8 @@ struct Player<'a> {
     windows: Windows,
     /// Those of the notebooks that are shut down.
     idle_syncs: BTreeMap<u32, BackgroundSync>,
+    /// What a killed notebook's localStorage must hold at its next start.
+    local_storage: BTreeMap<u32, serde_json::Value>,
     network: String,
     faults: Vec<(String, RuleId)>,
     /// Counts the values made up, so that each differs.
@@ -231,6 +233,7 @@ impl<'a> Player<'a> {
             users: BTreeMap::new(),
             windows: Windows::default(),
             idle_syncs: BTreeMap::new(),
+            local_storage: BTreeMap::new(),
             network: "online".into(),
             faults: Vec::new(),
             serial: 0,

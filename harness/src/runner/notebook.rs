@@ -6,7 +6,7 @@ use super::moments::LEAVING_MARK;
 use super::{Halt, Player, Result};
 use crate::browser::Tab;
 use crate::history::{Act, GapCause};
-use crate::stage::protocol::Kind;
+use crate::stage::protocol::{AGENT_PATH, Kind};
 
 #[derive(Default)]
 pub struct Windows {
@@ -40,6 +40,14 @@ impl Player<'_> {
 
     /// Loads a path of the notebook's origin into the current tab, or a new one if none is open.
     pub(super) async fn navigate(&mut self, path: &str) -> Result {
+        if let Some(items) = self.local_storage.remove(&self.recorder.position.notebook) {
+            self.load(&format!("{AGENT_PATH}blank")).await?;
+            self.in_page("restoreItems", items).await?;
+        }
+        self.load(path).await
+    }
+
+    async fn load(&mut self, path: &str) -> Result {
         let tab = match self.windows.current {
             Some(tab) => tab,
             None => self.add_tab().await?,
@@ -150,6 +158,12 @@ impl Player<'_> {
     pub(super) async fn end_browser(&mut self, how: Act) -> Result {
         self.begin(how.clone(), "").await?;
         let realms = &self.stage.realms;
+        if let Some(page) = self.any_page().filter(|_| how == Act::Kill && !self.client.real_time)
+            && let Ok(items) = realms.call(page, "settledItems", ()).await
+            && items.get(0).is_some()
+        {
+            self.local_storage.insert(self.recorder.position.notebook, items);
+        }
         let running = [Kind::Page, Kind::Frame, Kind::Worker].map(|kind| realms.of_kind(kind)).concat();
         std::mem::take(&mut self.windows).open.into_keys().for_each(|tab| realms.forget_tab(tab));
         match how {

@@ -19,7 +19,9 @@ const SHARED: [&str; 14] = modules!(
     "messages" "console" "caches" "background-sync"
 );
 static PAGE: LazyLock<String> = LazyLock::new(|| {
-    join(&modules!("xhr" "registration" "dump" "screen" "outline" "user" "print" "hooks" "page"))
+    join(
+        &modules!("xhr" "registration" "dump" "local-storage" "screen" "outline" "user" "print" "hooks" "page"),
+    )
 });
 static WORKER: LazyLock<String> = LazyLock::new(|| join(&modules!("worker")));
 

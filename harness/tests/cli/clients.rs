@@ -40,11 +40,25 @@ fn the_workbox_client_loses_a_write_whose_resend_gets_an_error() {
 }
 
 #[test]
-fn a_worker_that_claims_no_page_fails_only_the_preload() {
+fn the_plain_client_is_blamed_for_its_first_visit_and_not_for_its_ways() {
     assert_as_expected(
         "plain",
-        &["init/preload[uwb]", "send/gate[schnellmeldung]", "sync/indicator[succeeds]"],
-        &["store.fields", "write.masked", "write.dirty", "sync.reconnect", "sync.indicator", "send.gate"],
+        // Its owner is in localStorage, and its resends have a header and a content type of their own.
+        &[
+            "init/preload[uwb]",
+            "crash/killed",
+            "write/clean-dirty-clean",
+            "sync/entry-without-body",
+            "sync/indicator[succeeds]",
+        ],
+        &[
+            "store.fields",
+            "write.masked",
+            "write.dirty",
+            "sync.indicator",
+            "safe.crash",
+            "safe.no-lost-write",
+        ],
         &["init.preload"],
     );
 }

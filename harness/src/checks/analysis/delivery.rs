@@ -146,7 +146,9 @@ impl<'a, 'h> Ledger<'a, 'h> {
         // A body that the application built and the backend refuses is the client's own fault.
         let invalid = |save: &Save<'h>| {
             let refused = |trip: &Trip| {
-                trip.genuine && trip.rejected() && trip.request.content_type() == save.request.content_type()
+                let is_intact = save.request.body.is_empty()
+                    || trip.request.content_type() == save.request.content_type();
+                trip.genuine && trip.rejected() && is_intact
             };
             save.level == Level::Request && save.applied.is_none() && record.trips(save).any(refused)
         };
