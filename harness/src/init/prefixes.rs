@@ -13,8 +13,10 @@ const SERVICE: &str = "{service}";
 pub fn learn(prefixes: &mut Prefixes, strays: &[String]) {
     for (service, real, own) in strays.iter().filter_map(|path| recognise(path)) {
         let [general_real, general_own] = [&real, &own].map(|it| it.replacen(service, SERVICE, 1));
-        // Signing in lies apart from the business actions, so it says nothing of the other services.
-        let is_own_affair = service == "auth" && real.contains(service) && !own.contains(service);
+        // A beginning that names no service is taken for that of all, unless it is the login's or they have one.
+        let has_rule = prefixes.iter().any(|(real, own)| real.contains(SERVICE) && *own != general_own);
+        let is_own_affair =
+            real.contains(service) && !own.contains(service) && (service == "auth" || has_rule);
         if is_own_affair || *prefixes.entry(general_real).or_insert(general_own.clone()) != general_own {
             prefixes.insert(real, own);
         }

@@ -91,13 +91,13 @@ opening.onupgradeneeded = () => opening.result.createObjectStore("box");
 const database = settled(opening);
 const box = async (ask) => settled(ask((await database).transaction("box", "readwrite").objectStore("box")));
 onactivate = (event) => event.waitUntil(clients.claim());
-onfetch = (event) => event.request.method === "POST" && event.respondWith(fetch(event.request.clone()).catch(async () => {
+addEventListener("fetch", (event) => event.request.method === "POST" && event.respondWith(fetch(event.request.clone()).catch(async () => {
   const { url, headers } = event.request;
   const letter = { url, headers: [...headers], body: await event.request.blob(), sent: 0, at: Date.now() };
   await box((store) => store.put(letter, url));
   await registration.sync.register(url);
   return new Response(null, { status: 202 });
-}));
+})));
 onsync = (event) => event.waitUntil(box((store) => store.get(event.tag)).then(async (letter) => {
   await fetch(letter.url, { method: "POST", headers: letter.headers, body: letter.body });
   await box((store) => store.put({ ...letter, sent: 1 }, letter.url));
@@ -141,7 +141,7 @@ fn a_form_on_a_page_of_its_own_a_blob_and_background_sync_are_followed() {
 
 #[test]
 fn a_recipe_that_does_not_fit_is_the_profiles_fault_with_its_line_and_a_screenshot() {
-    let (desk, ran) = run_postbox("    - click: '#gone'", "network: offline, save: eroeffnungsuhrzeit");
+    let (desk, ran) = run_postbox("    - click: '#gone'", "save: eroeffnungsuhrzeit");
     ran.says("profile.yaml:12: in the action `save-eroeffnungsuhrzeit`, `#gone` did not appear");
     assert_eq!(desk.verdict("safe.no-lost-write"), "not-verified");
     let history =
