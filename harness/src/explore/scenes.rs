@@ -229,6 +229,7 @@ impl Station<'_> {
             _ => {}
         }
         self.step("storage: full");
+        self.unstored.extend_from_slice(items);
         items.iter().for_each(|item| self.save(item, true));
         self.idle_worker_stops();
         self.step("storage: free");

@@ -18,6 +18,8 @@ pub struct Station<'a> {
     /// About the time of day.
     pub clock: Time,
     pub saved: Vec<Item>,
+    /// Saved with no room in the store. A correct client may be unable to open their forms offline.
+    pub unstored: Vec<Item>,
     /// The Ergebnismeldung that is due in this scene, with its election.
     pub report: Option<(Meldung, usize)>,
     pub line_up: bool,
@@ -41,6 +43,7 @@ impl<'a> Station<'a> {
             draft: Draft::default(),
             clock: Time::MIN,
             saved: Vec::new(),
+            unstored: Vec::new(),
             report: None,
             line_up: true,
             has_faults: false,
@@ -63,7 +66,7 @@ impl<'a> Station<'a> {
 
     /// Only for a moment in which nothing can cover the form.
     pub fn enter(&mut self, item: &Item) {
-        if self.mix.uses_forms && !self.needs_login {
+        if self.mix.uses_forms && !self.needs_login && !self.unstored.contains(item) {
             self.step(item.by_form("save"));
             self.saved.push(item.clone());
         } else {

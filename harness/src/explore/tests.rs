@@ -20,6 +20,23 @@ fn a_seed_gives_the_same_day_everywhere() {
     assert_eq!(text, include_str!("seed-1-day-1.yaml").replace("\r\n", "\n"));
 }
 
+/// Whoever changes these days must measure the figures in `docs/explore.md` again.
+#[test]
+fn the_measured_days_stay_the_same() {
+    let election = Election::builtin();
+    let days =
+        (1..=200).map(|number| day(&election, 0, number).text(&[], &format!("Day {number} of seed 0")));
+    assert_eq!(&crate::client::digest(days)[..16], "29986f9768be9e3c");
+}
+
+#[test]
+fn no_form_is_opened_for_a_value_that_found_no_room() {
+    let day = day(&Election::builtin(), 0, 28);
+    let later: Vec<_> = texts(&day).into_iter().skip_while(|step| *step != "storage: full").collect();
+    assert!(later.contains(&"save: { resource: ergebnisse, stapel: 3, level: request }"));
+    assert!(!later.contains(&"save: { resource: ergebnisse, stapel: 3 }"));
+}
+
 #[test]
 fn days_are_valid_scenarios_and_differ() {
     let mut seen = std::collections::HashSet::new();
