@@ -84,7 +84,9 @@ pub fn proxy(url: &str) -> Result<Router> {
     if target.scheme() == "https" {
         roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
     }
-    let tls = rustls::ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
+    #[allow(deprecated, reason = "it lacks only post-quantum ciphers, and needs far less of a C toolchain")]
+    let provider = rustls::crypto::ring::default_provider();
+    let tls = rustls::ClientConfig::builder_with_provider(provider.into())
         .with_safe_default_protocol_versions()
         .expect("ring supports them")
         .with_root_certificates(roots)

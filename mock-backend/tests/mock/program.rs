@@ -61,7 +61,9 @@ async fn state_survives_a_kill_even_in_mid_write() {
 /// Puts TLS in front of a mock. Gives its URL and its certificate.
 async fn behind_tls(mock: &wls_mock::Mock) -> (String, String) {
     let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-    let config = rustls::ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
+    #[allow(deprecated, reason = "as in the mock")]
+    let provider = rustls::crypto::ring::default_provider();
+    let config = rustls::ServerConfig::builder_with_provider(provider.into())
         .with_safe_default_protocol_versions()
         .unwrap()
         .with_no_client_auth();
