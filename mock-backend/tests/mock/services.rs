@@ -134,7 +134,7 @@ async fn files_have_their_names_and_the_pdf_a_true_index() {
     let pdf = station.get(&station.url("handbuch", &[])).await.body;
     let index = &pdf[pdf.lines().rev().nth(1).unwrap().parse().unwrap()..];
     assert!(pdf.starts_with("%PDF-") && index.starts_with("xref"));
-    assert!(pdf.contains(char::REPLACEMENT_CHARACTER), "it must not pass for text");
+    assert!(pdf.contains("%\u{e2}\u{e3}\u{cf}\u{d3}"), "it must not pass for text");
     for (number, line) in (1..=5).zip(index.lines().skip(3)) {
         assert!(pdf[line[..10].parse().unwrap()..].starts_with(&format!("{number} 0 obj")));
     }
