@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use wls_mock::{Error, Result, yaml};
+use wls_mock::{Error, Result};
 
 use crate::pattern;
 
@@ -23,7 +23,9 @@ impl Files {
             return Ok(Self::Server { url: url.origin().ascii_serialization(), start });
         }
         let path = with_page(Path::new(given)).map_err(|error| error.within(given))?;
-        let base = base_of(&yaml::read_text(&path.join("index.html"))?, &path);
+        let page = std::fs::read(path.join("index.html"))
+            .map_err(|error| Error::new(format!("{given}: {error}")))?;
+        let base = base_of(&String::from_utf8_lossy(&page), &path);
         Ok(Self::Folder { path, base })
     }
 }
