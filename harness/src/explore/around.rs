@@ -1,6 +1,6 @@
 //! Makes up days that fit what a witness has told.
 
-use wls_mock::Election;
+use wls_mock::{Election, User};
 
 use super::dice::Dice;
 use super::mix::Mishap;
@@ -27,8 +27,8 @@ pub fn day_around(known: &Draft, election: &Election, seed: u64, number: u64) ->
         let may_vary = is_open && !has_known_fault;
         match &step {
             Some(Step::Save(save)) if may_vary => {
-                station.vary_save(&line.text, &item_of(save));
-                unsent.extend((!station.line_up).then(|| item_of(save)));
+                station.vary_save(&line.text, &item_of(save, station.user));
+                unsent.extend((!station.line_up).then(|| item_of(save, station.user)));
             }
             Some(Step::Network(network)) if network.to == "online" => {
                 let unsent = std::mem::take(&mut unsent);
@@ -57,12 +57,12 @@ pub fn day_around(known: &Draft, election: &Election, seed: u64, number: u64) ->
     station.draft
 }
 
-fn item_of(save: &Save) -> Item {
+fn item_of(save: &Save, user: &User) -> Item {
     let stapel = save.stapel.clone().map(|stapel| match stapel {
         Stapel::Number(number) => number.to_string(),
         Stapel::Name(name) => name,
     });
-    Item { resource: save.resource.clone(), wahl: save.wahl.unwrap_or(1), stapel }
+    Item { resource: save.resource.clone(), wahl: save.wahl.unwrap_or_default().number(user), stapel }
 }
 
 impl Station<'_> {

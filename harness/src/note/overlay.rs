@@ -253,8 +253,12 @@ impl<'a> Overlay<'a> {
 
     fn url(&self, item: &Item) -> Result<String> {
         let stapel = item.stapel.as_deref().map(Stapel::from);
-        let subject =
-            Subject { resource: &item.resource, wahl: Some(item.wahl), stapel: stapel.as_ref(), user: None };
+        let subject = Subject {
+            resource: &item.resource,
+            wahl: Some(item.wahl.into()),
+            stapel: stapel.as_ref(),
+            user: None,
+        };
         Ok(self.district.place(subject)?.url)
     }
 }

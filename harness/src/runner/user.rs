@@ -8,7 +8,7 @@ use super::{Halt, Player, Result};
 use crate::history::{Act, GapCause, Level, Outcome, Sign, What};
 use crate::record::strategy_of;
 use crate::scenario::Place;
-use crate::scenario::step::{Report, Save};
+use crate::scenario::step::{Report, Save, Wahl};
 use crate::stage::protocol::AGENT_PATH;
 
 impl<'a> Player<'a> {
@@ -150,7 +150,7 @@ impl<'a> Player<'a> {
         self.save(&self.district.place(save.subject())?, body, save.level, save.wait, "").await
     }
 
-    pub(super) async fn enter_results(&mut self, wahl: usize) -> Result {
+    pub(super) async fn enter_results(&mut self, wahl: Wahl) -> Result {
         for place in self.district.results(wahl)? {
             self.save(&place, None, None, true, place.params.get("stapelart").unwrap_or(place.resource.name))
                 .await?;

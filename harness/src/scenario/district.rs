@@ -5,7 +5,7 @@ use wls_mock::{
     suggest,
 };
 
-use super::step::{Release, Stapel, Subject};
+use super::step::{Last, Release, Stapel, Subject, Wahl};
 use crate::history::Meldung;
 
 /// A resource of one district.
@@ -48,7 +48,7 @@ impl<'a> District<'a> {
             return theirs.place(Subject { user: None, ..subject });
         }
         let resource = Contract::builtin().resource(subject.resource)?;
-        let wahl = self.wahl_index(subject.wahl.unwrap_or(1))?;
+        let wahl = self.wahl_index(subject.wahl.unwrap_or_default())?;
         let mut overrides = Params::new();
         if let Some(stapel) = subject.stapel {
             overrides.set("stapelart", self.stack(wahl, stapel)?);
@@ -61,13 +61,13 @@ impl<'a> District<'a> {
     }
 
     /// The call that sends an Ergebnismeldung.
-    pub fn report(&self, meldung: Meldung, wahl: usize) -> Result<Place> {
+    pub fn report(&self, meldung: Meldung, wahl: impl Into<Wahl>) -> Result<Place> {
         let overrides = Params::new().with("meldungsart", meldung.meldungsart());
         Ok(self.locate(Contract::builtin().resource("ergebnismeldung")?, self.wahl_index(wahl)?, &overrides))
     }
 
     /// What must be saved before the backend takes either Ergebnismeldung of this election.
-    pub fn results(&self, wahl: usize) -> Result<Vec<Place>> {
+    pub fn results(&self, wahl: impl Into<Wahl>) -> Result<Vec<Place>> {
         let wahl = self.wahl_index(wahl)?;
         let writes = self.election.required_for_report(self.user, wahl, Meldungsart::Niederschrift);
         let place = |(operation, params): &(&Operation, Params)| {
@@ -102,7 +102,10 @@ impl<'a> District<'a> {
     fn names(&self, wahl: Option<&str>, stapel: Option<&str>) -> Result<(Option<String>, Option<String>)> {
         let index = match wahl.map(|wahl| (wahl, wahl.parse())) {
             None => 0,
-            Some((_, Ok(number))) => self.wahl_index(number)?,
+            Some((_, Ok(number))) => self.wahl_index(Wahl::Number(number))?,
+            Some((word, _)) if word.eq_ignore_ascii_case("last") => {
+                self.wahl_index(Wahl::Word(Last::Last))?
+            }
             Some((name, Err(_))) => {
                 let id = &self.election.find_wahl(name)?.id;
                 self.user.elections.iter().position(|own| own.wahl_id == *id).unwrap_or_default()
@@ -119,7 +122,8 @@ impl<'a> District<'a> {
         Place { resource, url: operation.url(&params), params, placeholders }
     }
 
-    fn wahl_index(&self, number: usize) -> Result<usize> {
+    fn wahl_index(&self, wahl: impl Into<Wahl>) -> Result<usize> {
+        let number = wahl.into().number(self.user);
         match self.user.elections.len() {
             count if (1..=count).contains(&number) => Ok(number - 1),
             count => {

@@ -26,7 +26,7 @@ pub enum Step {
     /// Reads all that the district needs.
     ReadEverything,
     /// Saves all that the Ergebnismeldung of this election, counted from 1, needs.
-    EnterResults(usize),
+    EnterResults(Wahl),
     Send(Brief<Report>),
     Print(Brief<Report>),
     /// The profile's `sync` action.
@@ -87,10 +87,6 @@ fn yes() -> bool {
     true
 }
 
-fn first() -> usize {
-    1
-}
-
 /// Defines a step that names a resource. Serde's `flatten` would cost the errors their line.
 macro_rules! about_a_resource {
     ($name:ident { $($(#[$meta:meta])* $field:ident: $type:ty),* $(,)? }) => {
@@ -98,8 +94,7 @@ macro_rules! about_a_resource {
         #[serde(deny_unknown_fields, rename_all = "kebab-case")]
         pub struct $name {
             pub resource: String,
-            /// Which of the day's elections, counted from 1.
-            pub wahl: Option<usize>,
+            pub wahl: Option<Wahl>,
             /// A stack's name, or its number among those that the report needs.
             pub stapel: Option<Stapel>,
             /// Whose district; by default that of the user who logged in last.
@@ -123,9 +118,44 @@ macro_rules! about_a_resource {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Subject<'a> {
     pub resource: &'a str,
-    pub wahl: Option<usize>,
+    pub wahl: Option<Wahl>,
     pub stapel: Option<&'a Stapel>,
     pub user: Option<&'a str>,
+}
+
+/// Which of the day's elections, counted from 1. `last` fits a day with any number of them.
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "`wahl` takes a number, counted from 1, or `last`")]
+pub enum Wahl {
+    Number(usize),
+    Word(Last),
+}
+
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
+pub enum Last {
+    #[serde(rename = "last", alias = "Last", alias = "LAST")]
+    Last,
+}
+
+impl Wahl {
+    pub fn number(self, user: &wls_mock::User) -> usize {
+        match self {
+            Self::Number(number) => number,
+            Self::Word(Last::Last) => user.elections.len(),
+        }
+    }
+}
+
+impl Default for Wahl {
+    fn default() -> Self {
+        Self::Number(1)
+    }
+}
+
+impl From<usize> for Wahl {
+    fn from(number: usize) -> Self {
+        Self::Number(number)
+    }
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -171,9 +201,8 @@ about_a_resource!(ChangeBackend {
 #[serde(deny_unknown_fields)]
 pub struct Report {
     pub meldung: Meldung,
-    /// Which of the day's elections, counted from 1.
-    #[serde(default = "first")]
-    pub wahl: usize,
+    #[serde(default)]
+    pub wahl: Wahl,
     /// `false` goes on without waiting for the end.
     #[serde(default = "yes")]
     pub wait: bool,

@@ -30,7 +30,7 @@ use timeline::Timeline;
 use traffic::Traffic;
 pub use traffic::{Call, Fate, RequestExt, Trip, essence, is_html, is_success};
 
-use crate::history::{ClientFacts, History, Level, Payload, Request, Step};
+use crate::history::{Act, ClientFacts, History, Level, Payload, Request, Step};
 
 /// Counted from 1, without holes. Within one, the order of different witnesses' events means nothing.
 pub type Moment = usize;
@@ -195,14 +195,24 @@ impl<'h> Record<'h> {
         let notebook = self.time.world(state.moment).notebook;
         let save =
             request.and_then(|request| self.saves.holding(notebook, request, data(entry), state.moment));
-        let value = save.map_or_else(|| data(entry).to_string(), Save::to_string);
+        let value = match (save, data(entry)) {
+            (Some(save), _) => save.to_string(),
+            (None, Payload::Empty) => "an entry without data".to_owned(),
+            (None, value) => value.to_string(),
+        };
         format!("the store holds {value}, {}", if state.is_dirty() { "dirty" } else { "clean" })
     }
 
     /// Absent where the page, the worker or the storage gave out first.
     pub fn attempt(&self, save: &Save<'h>) -> Option<Attempt<'_, 'h>> {
         let call = self.call(save);
-        let trips: Vec<_> = self.trips(save).take_while(|trip| trip.from <= save.until).collect();
+        // A client that answers first may send a little later: in the second that belongs to the same step.
+        let soon = |trip: &&Trip| {
+            let stage = self.time.stage(trip.from);
+            stage.index == save.step && matches!(stage.act(), Act::Save { .. })
+        };
+        let begun = self.trips(save).next().filter(soon).map_or(save.until, |trip| trip.from.max(save.until));
+        let trips: Vec<_> = self.trips(save).take_while(|trip| trip.from <= begun).collect();
         let settled = trips.iter().map(|trip| trip.until).fold(save.until, Moment::max);
         let fates = [Fate::Unheard, Fate::Faked, Fate::Succeeded, Fate::Deceived];
         let fate = fates

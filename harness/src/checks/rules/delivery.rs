@@ -1,11 +1,15 @@
 //! What reaches the backend and the paper.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::fmt::Display;
+
+use serde_json::Value;
 
 use super::{At, Rule, Tally};
 use crate::{
     checks::analysis::{Analysis, Arrival, Fate, Moment, Place, RequestExt, Save, Sending, Stage, is_html},
     history::{Act, Level, Meldung, Outcome, Payload, Sign, What},
+    pattern,
 };
 
 pub const RULES: &[Rule] = &[
@@ -78,10 +82,14 @@ fn no_lost_write(a: &Analysis, t: &mut Tally) {
         if replaced || judged || local || last.is_some_and(|last| last.trip.is_none()) {
             continue;
         }
-        let held = numbers(&last.map(|last| whole_text(last.value)).unwrap_or_default());
-        if let Some(figure) = figures(stage).find(|figure| !held.contains(*figure)) {
+        let text = last.map(|last| whole_text(last.value)).unwrap_or_default();
+        let held = numbers(&text);
+        let missing = figures(stage).find(|figure| !held.contains(*figure));
+        if let Some(figure) = missing.or_else(|| typed(stage).find(|time| lacks_time(&text, time))) {
             let expected = format!("the backend holds the {figure} that was entered {}", Place(stage.step));
-            t.found(Level::Ui, At::Step(stage.index), Some(url), expected, a.ledger.describe(url));
+            let seen =
+                last.map_or_else(|| a.ledger.describe(url), |last| format!("it ends up with {}", last.value));
+            t.found(Level::Ui, At::Step(stage.index), Some(url), expected, seen);
         }
     }
 }
@@ -92,12 +100,32 @@ pub fn report_loss(a: &Analysis, t: &mut Tally, save: &Save) {
     let overwrite = a.ledger.before(key, usize::MAX).last().filter(|_| save.applied.is_some());
     let dropped = a.spells.of(save).filter(|spell| spell.end.loses()).map(|spell| spell.event);
     let event = overwrite.map(|landing| landing.event).or(dropped).unwrap_or(a.call(save).event);
-    t.about_save(
-        save,
-        At::Event(event),
-        format!("the backend holds {save}: {}", save.request.body),
-        a.ledger.describe(key),
-    );
+    let mut seen = a.ledger.describe(key);
+    // Long values are cut short in a finding, perhaps before they differ.
+    if let Some(landing) = a.ledger.before(key, usize::MAX).last().filter(|last| last.save.is_none())
+        && let (Payload::Json(saved), Payload::Json(held)) = (&save.request.body, landing.value)
+        && let Some(difference) = first_difference(saved, held)
+    {
+        seen += &format!(", which has at {difference}");
+    }
+    t.about_save(save, At::Event(event), format!("the backend holds {save}: {}", save.request.body), seen);
+}
+
+/// As `/path: 3 in place of 4`.
+fn first_difference(saved: &Value, held: &Value) -> Option<String> {
+    let below = |name: &dyn Display, saved, held| Some(format!("/{name}{}", first_difference(saved, held)?));
+    match saved {
+        Value::Object(fields) if held.is_object() => {
+            fields.iter().find_map(|(name, it)| below(name, it, &held[name]))
+        }
+        Value::Array(items) if held.is_array() => {
+            (0usize..).zip(items).find_map(|(index, it)| below(&index, it, &held[index]))
+        }
+        _ => (saved != held).then(|| {
+            let [held, saved] = [held, saved].map(|value| Payload::Json(value.clone()));
+            format!(": {held} in place of {saved}")
+        }),
+    }
 }
 
 /// For each URL, the last step up to this moment that filled in its form without meeting an error.
@@ -111,13 +139,21 @@ fn last_entries<'r, 'h>(a: &'r Analysis<'_, 'h>, moment: Moment) -> BTreeMap<&'h
     accepted.filter_map(entry).collect()
 }
 
+fn typed<'h>(stage: &Stage<'h>) -> impl Iterator<Item = &'h str> {
+    let typed = if let Act::Save { typed, .. } = stage.act() { typed.as_slice() } else { &[] };
+    typed.iter().map(String::as_str)
+}
+
+/// Only the minutes count, since a client may send the time in another zone.
+fn lacks_time(text: &str, typed: &str) -> bool {
+    let Some(time) = pattern!(r"^\d\d?:(\d\d)$").captures(typed) else { return false };
+    let mut held = pattern!(r"T\d\d:(\d\d)").captures_iter(text).peekable();
+    held.peek().is_some() && held.all(|held| held[1] != time[1])
+}
+
 /// The counts typed in a step. They have three digits or more, so that they cannot be mistaken.
 fn figures<'h>(stage: &Stage<'h>) -> impl Iterator<Item = &'h str> {
-    let typed = if let Act::Save { typed, .. } = stage.act() { typed.as_slice() } else { &[] };
-    typed
-        .iter()
-        .map(String::as_str)
-        .filter(|text| text.len() >= 3 && text.bytes().all(|byte| byte.is_ascii_digit()))
+    typed(stage).filter(|text| text.len() >= 3 && text.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 fn whole_text(payload: &Payload) -> String {

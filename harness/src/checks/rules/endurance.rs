@@ -53,9 +53,14 @@ fn no_hang(a: &Analysis, t: &mut Tally) {
             && request.resource() != "user"
             && call.by == Asker::Application;
         let parked = parked.get(request.key()).map_or(&[][..], Vec::as_slice);
-        let own = parked
-            .get(parked.partition_point(|trip| trip.from < call.from))
-            .filter(|trip| trip.from <= call.until);
+        let (before, since) = parked.split_at(parked.partition_point(|trip| trip.from < call.from));
+        let own = since.first().filter(|trip| trip.from <= call.until);
+        // A client that answers at once shows that it does not wait for a silent request, earlier or later.
+        let beside = request.is_write()
+            && (before.last().is_some_and(|trip| trip.gone > call.until)
+                || since.first().is_some_and(|trip| {
+                    trip.from > call.until && a.time.stage(trip.from).index == a.time.stage(call.from).index
+                }));
         // A worker may sync before it passes an Ergebnismeldung on, and the patience is for one request.
         let from = match own {
             _ if unawaited => continue,
@@ -75,10 +80,11 @@ fn no_hang(a: &Analysis, t: &mut Tally) {
             );
             t.found(call.level(), At::Event(call.event), Some(&request.url), expected, seen);
         } else if call.end.is_some()
-            && own.is_some_and(|trip| {
-                trip.fate == Fate::Failed && trip.reply.is_none_or(|reply| is_success(reply.status))
-                    || trip.gone > call.until
-            })
+            && (beside
+                || own.is_some_and(|trip| {
+                    trip.fate == Fate::Failed && trip.reply.is_none_or(|reply| is_success(reply.status))
+                        || trip.gone > call.until
+                }))
         {
             t.arose(call.level());
         }
