@@ -134,7 +134,11 @@ pub fn select(suite: Vec<Scenario>, patterns: &[String]) -> Result<Vec<Scenario>
         patterns.iter().find(|pattern| !suite.iter().any(|scenario| matches(scenario, pattern)))
     {
         let names = suite.iter().flat_map(|scenario| scenario.verifies.iter().chain([&scenario.name]));
-        let unknown = suggest::unknown("requirement or scenario", pattern, names.map(String::as_str));
+        let unknown = suggest::unknown(
+            "requirement or scenario",
+            pattern,
+            names.map(String::as_str).collect::<std::collections::BTreeSet<_>>(),
+        );
         return Err(unknown.within("--only selects nothing"));
     }
     let chosen = |scenario: &Scenario| {

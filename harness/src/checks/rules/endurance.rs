@@ -58,9 +58,7 @@ fn no_hang(a: &Analysis, t: &mut Tally) {
         // A client that answers at once shows that it does not wait for a silent request, earlier or later.
         let beside = request.is_write()
             && (before.last().is_some_and(|trip| trip.gone > call.until)
-                || since.first().is_some_and(|trip| {
-                    trip.from > call.until && a.time.stage(trip.from).index == a.time.stage(call.from).index
-                }));
+                || since.first().is_some_and(|trip| a.follows_at_once(call, trip)));
         // A worker may sync before it passes an Ergebnismeldung on, and the patience is for one request.
         let from = match own {
             _ if unawaited => continue,
