@@ -212,63 +212,6 @@ impl<'h> Record<'h> {
     pub fn attempt(&self, save: &Save<'h>) -> Option<Attempt<'_, 'h>> {
         let call = self.call(save);
         let soon = |trip: &&Trip| self.follows_at_once(call, trip);
-        let begun = save.trips.partition_point(|trip| self.traffic.trips[*trip].from <= until);
-        let trips = save.trips[..begun].iter().rev().map(|trip| &self.traffic.trips[*trip]);
-        trips.take_while(move |trip| trip.until >= from)
-    }
-
-    /// Every trip that carries a value whose save had been answered before.
-    pub fn resends(&self) -> impl Iterator<Item = (&Save<'h>, &Trip<'h>)> {
-        let trips = self.saves.all.iter().flat_map(|save| self.trips(save).map(move |trip| (save, trip)));
-        trips.filter(|(save, trip)| trip.from > save.until)
-    }
-
-    /// Whether the application merely posted back what the backend had given it.
-    pub fn is_echo(&self, save: &Save<'h>) -> bool {
-        save.level == Level::Ui && self.was_served(save.request, &save.request.body, save.from)
-    }
-
-    pub fn applied_by(&self, save: &Save, moment: Moment) -> bool {
-        save.applied.is_some_and(|event| self.time.moment(event) <= moment)
-    }
-
-    pub fn slot(&self, save: &Save<'h>) -> Slot<'_, 'h> {
-        self.store.slot(save.notebook, save.request)
-    }
-
-    /// The save whose value stands in this state of the slot that `save` belongs to.
-    pub fn stored_save(&self, save: &Save<'h>, state: &State<'h>) -> Option<&Save<'h>> {
-        self.saves.holding(save.notebook, save.request, data(state.current()?), state.moment)
-    }
-
-    /// What the store holds, for a finding. Long values look alike, so a saved one is named by its save.
-    pub fn describe(&self, state: &State<'h>) -> String {
-        let Some(entry) = state.current() else { return "the store has no entry for it".to_owned() };
-        let request = entry.url.as_deref().and_then(|url| self.store.request(url));
-        let notebook = self.time.world(state.moment).notebook;
-        let save =
-            request.and_then(|request| self.saves.holding(notebook, request, data(entry), state.moment));
-        let value = match (save, data(entry)) {
-            (Some(save), _) => save.to_string(),
-            (None, Payload::Empty) => "an entry without data".to_owned(),
-            (None, value) => value.to_string(),
-        };
-        format!("the store holds {value}, {}", if state.is_dirty() { "dirty" } else { "clean" })
-    }
-
-    /// A client that answers first may send a little later, but before the user's next step a second on.
-    pub fn follows_at_once(&self, call: &Call, trip: &Trip) -> bool {
-        trip.from > call.until && self.time.awake(trip.from) - self.time.awake(call.until) < 1000
-    }
-
-    /// Absent where the page, the worker or the storage gave out first.
-    pub fn attempt(&self, save: &Save<'h>) -> Option<Attempt<'_, 'h>> {
-        let call = self.call(save);
-        // A client that answers first may send a little later: in the second that belongs to the same step.
-        let soon = |trip: &&Trip| {
-            let stage = self.time.stage(trip.from);
-            stage.index == save.step && matches!(stage.act(), Act::Save { .. })
-        };
         let begun = self.trips(save).next().filter(soon).map_or(save.until, |trip| trip.from);
         let trips: Vec<_> = self.trips(save).take_while(|trip| trip.from <= begun).collect();
         let settled = trips.iter().map(|trip| trip.until).fold(save.until, Moment::max);
