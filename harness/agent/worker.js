@@ -1,6 +1,6 @@
 // The agent's entry in a service worker. Its listeners come first, as the client's script runs after it.
 
-import { busy, derivedWaits, hold, stir, until } from "./activity.js";
+import { busy, derivedWaits, hold, stir, until, waitFor } from "./activity.js";
 import { fireSync, SYNC_MESSAGE } from "./background-sync.js";
 import { connect } from "./channel.js";
 import { start } from "./conditions.js";
@@ -15,6 +15,8 @@ import "./promises.js";
 const scope = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 const { waitUntil: extend } = ExtendableEvent.prototype;
 const { respondWith: respond } = FetchEvent.prototype;
+/** What a worker holds while it handles any event but those of its own life cycle. */
+const IN_SERVICE = ["worker-event", "event-in-service"];
 const lifecycle = { installed: false, skipsWaiting: false, activated: false };
 
 /**
@@ -36,7 +38,7 @@ function holdUntil(promise, names) {
 function holdWhileExtended(event, promise) {
   holdUntil(
     promise,
-    ["install", "activate"].includes(event.type) ? ["lifecycle", "worker-event"] : ["worker-event"],
+    ["install", "activate"].includes(event.type) ? ["lifecycle", "worker-event"] : IN_SERVICE,
   );
 }
 
@@ -48,7 +50,7 @@ function holdUntilAnswered(event, response) {
   const { headers, mode } = event.request;
   holdUntil(response, [
     headers.get(TAG_HEADER) ?? (mode === "navigate" ? "navigation" : "file"),
-    "worker-event",
+    ...IN_SERVICE,
   ]);
 }
 
@@ -64,8 +66,9 @@ wrap(FetchEvent.prototype, "respondWith", (original, event, [response]) => {
 
 wrap(scope, "skipWaiting", (original) => {
   lifecycle.skipsWaiting = true;
-  stir();
-  return original();
+  // The browser answers by itself, unless the previous worker is still at work. An install that awaits
+  // this answer must not pass for being at rest.
+  return until(waitFor("event-in-service"), original);
 });
 
 /** @type {Set<string>} */

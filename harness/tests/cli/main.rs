@@ -15,6 +15,7 @@ mod mock_in_browser;
 mod setup;
 mod snapshots;
 mod spellings;
+mod stalls;
 mod stepping;
 mod support;
 mod survival;

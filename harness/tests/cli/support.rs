@@ -108,3 +108,17 @@ impl Ran {
         self
     }
 }
+
+/// The topmost descendants whose command line holds one of the marks, guards aside.
+#[cfg(target_os = "linux")]
+pub fn processes_below(process: u32, marks: &[&str]) -> Vec<u32> {
+    let threads = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
+    let children: String =
+        threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
+    let search = |child: u32| {
+        let command = fs::read_to_string(format!("/proc/{child}/cmdline")).unwrap_or_default();
+        let is_marked = !command.contains("\0guard\0") && marks.iter().any(|mark| command.contains(mark));
+        if is_marked { vec![child] } else { processes_below(child, marks) }
+    };
+    children.split_whitespace().flat_map(|id| search(id.parse().unwrap())).collect()
+}

@@ -275,17 +275,7 @@ mod linux {
 
     /// Kills those of a process's descendants whose command line has one of the marks.
     fn kill_below(process: u32, marks: &[&str]) {
-        let threads = std::fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
-        let children =
-            threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok());
-        for child in children.collect::<String>().split_whitespace().map(|id| id.parse().unwrap()) {
-            let command = std::fs::read_to_string(format!("/proc/{child}/cmdline")).unwrap_or_default();
-            if !command.contains("\0guard\0") && marks.iter().any(|mark| command.contains(mark)) {
-                signal("KILL", child);
-            } else {
-                kill_below(child, marks);
-            }
-        }
+        crate::support::processes_below(process, marks).into_iter().for_each(|child| signal("KILL", child));
     }
 
     fn assert_survives_the_end_of(marks: &[&str], reason: &str) {

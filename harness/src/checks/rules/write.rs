@@ -151,7 +151,11 @@ fn dirty(a: &Analysis, t: &mut Tally) {
         t.arose(save.level);
         let timestamp =
             after.records().filter(|entry| save.is(data(entry))).find_map(|entry| entry.timestamp);
-        let objection = if after.unsent().any(|entry| save.is(data(entry))) {
+        let holds_it = |state: &State| state.unsent().any(|entry| save.is(data(entry)));
+        let objection = if holds_it(after) && holds_it(a.slot(save).at(save.from - 1)) {
+            // A value that was unsent already may keep its first time.
+            None
+        } else if holds_it(after) {
             timestamp.map_or(Some("it has no timestamp".to_owned()), |timestamp| {
                 mistimed(a, timestamp, save.from, attempt.settled)
             })
