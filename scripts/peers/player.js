@@ -15,6 +15,8 @@ import { plan } from "./plan.js";
 
 /** The default intervals begin at 100 ms. */
 const EAGERLY = { intervals: [5, 10, 20, 50], timeout: 5_000 };
+/** Before its stylesheet a page shows everything, `ready` too, and a look would create an empty database. */
+const LOADED = "domcontentloaded";
 
 export class Player {
   #page;
@@ -46,7 +48,7 @@ export class Player {
       case "login":
         return this.#logIn(step);
       case "reload":
-        await this.#page.reload({ waitUntil: "commit" });
+        await this.#page.reload({ waitUntil: LOADED });
         await this.#notebook.untilReady();
         return this.#until();
       case "logout":
@@ -126,7 +128,7 @@ export class Player {
     for (const url of foreign) this.#ledger.saves.delete(url);
     this.#login = login;
     await this.#openSession();
-    await this.#page.goto(this.#backend.origin, { waitUntil: "commit" });
+    await this.#page.goto(this.#backend.origin, { waitUntil: LOADED });
     await this.#notebook.untilReady();
     this.#isLoggedIn = true;
     await this.#until(({ store }) => {
