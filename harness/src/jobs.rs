@@ -79,6 +79,11 @@ pub fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
     tokio::runtime::Builder::new_current_thread().enable_all().build()
 }
 
+/// The browser and its driver, with this program as their guard.
+pub fn find_programs(options: &browser::Options) -> Result<Programs, browser::Error> {
+    runtime()?.block_on(Programs::find(options, std::env::current_exe()?))
+}
+
 /// In real time, a browser mostly waits. Of a Grid's slots nothing is known.
 pub fn usual_number(programs: &Programs, real_time: bool) -> usize {
     let per_core = if real_time { 4 } else { 1 };
@@ -95,7 +100,10 @@ pub fn for_each<T: Sync>(
     work: impl AsyncFn(&mut Theatre, &T) + Sync,
 ) -> Result<(), browser::Error> {
     let next = AtomicUsize::new(0);
-    let job = || {
+    let jobs = jobs.min(items.len());
+    let job = |_index| {
+        #[cfg(target_os = "linux")]
+        crate::cores::settle(_index, jobs);
         runtime()?.block_on(async {
             let mut theatre = Theatre::open(programs).await?;
             while let Some(item) =
@@ -111,7 +119,7 @@ pub fn for_each<T: Sync>(
         })
     };
     std::thread::scope(|scope| {
-        let threads: Vec<_> = (0..jobs.min(items.len())).map(|_| scope.spawn(job)).collect();
+        let threads: Vec<_> = (0..jobs).map(|index| scope.spawn(move || job(index))).collect();
         threads
             .into_iter()
             .try_for_each(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))

@@ -5,6 +5,8 @@ pub mod browser;
 pub mod checks;
 pub mod cli;
 pub mod client;
+#[cfg(target_os = "linux")]
+mod cores;
 pub mod explore;
 pub mod history;
 pub mod import;

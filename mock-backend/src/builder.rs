@@ -52,7 +52,7 @@ impl Builder {
         Self { seed, ..self }
     }
 
-    /// Time then moves only through [`Mock::advance_to`].
+    /// Time then moves only through [`Mock::advance_to`], and connections stay open while there are no rules.
     pub fn manual_clock(self, start: Timestamp) -> Self {
         Self { manual_start: Some(start), ..self }
     }
@@ -133,7 +133,6 @@ impl Builder {
             has_control_api: !self.hides_control_api,
             address: Default::default(),
             keeps_time: Default::default(),
-            closed: Default::default(),
         }))
     }
 }

@@ -37,3 +37,4 @@ pub use election::{DistrictKind, Election, Meldungsart, Stage, User, Wahlart};
 pub use error::{Error, Result};
 pub use faults::{Effect, Network, Parked, Rule, RuleId, Selector};
 pub use mock::Mock;
+pub use server::Way;

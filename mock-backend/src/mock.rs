@@ -42,7 +42,6 @@ pub(crate) struct Inner {
     pub has_control_api: bool,
     pub address: OnceLock<SocketAddr>,
     pub keeps_time: AtomicBool,
-    pub closed: watch::Sender<bool>,
 }
 
 impl Inner {
@@ -85,7 +84,6 @@ impl Mock {
     /// Ends every connection and every waiting request, and stops listening.
     pub fn shutdown(&self) {
         self.0.line.reset(true);
-        self.0.closed.send_replace(true);
     }
 
     /// Forgets all data, faults, sessions and journal entries.

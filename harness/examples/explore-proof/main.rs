@@ -80,7 +80,7 @@ fn main() -> ExitCode {
 }
 
 fn run(args: Args) -> Result<bool> {
-    let programs = jobs::runtime()?.block_on(Programs::find(&args.browser, std::env::current_exe()?))?;
+    let programs = jobs::find_programs(&args.browser)?;
     let proof = Proof { args, programs, stop: Stop::on_signal()? };
     let parts = if proof.args.parts.is_empty() { Part::value_variants() } else { &proof.args.parts };
     let mut met = true;

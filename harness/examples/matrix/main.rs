@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Parser;
 use parking_lot::Mutex;
-use wls_harness::browser::{self, Programs};
+use wls_harness::browser;
 use wls_harness::history::{GapCause, RunInfo};
 use wls_harness::jobs::{self, Stop};
 use wls_harness::report::ScenarioResult;
@@ -61,14 +61,14 @@ fn main() -> ExitCode {
 fn run(args: &Args) -> Result<bool, Box<dyn Error>> {
     let stop = Stop::on_signal()?;
     let rows = row::load(&args.names, args.sample.or(args.quick.then_some(0)))?;
-    let programs = jobs::runtime()?.block_on(Programs::find(&args.browser, std::env::current_exe()?))?;
+    let programs = jobs::find_programs(&args.browser)?;
     let runs: Vec<_> = rows.iter().map(RowRun::new).collect();
     let plays: Vec<_> =
         runs.iter().flat_map(|run| run.row.scenarios.iter().map(move |scenario| (run, scenario))).collect();
 
     println!("{}", grid::heading());
     let outcomes = Mutex::new(Vec::new());
-    let jobs = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let jobs = args.jobs.map_or_else(|| jobs::usual_number(&programs, false), NonZeroUsize::get);
     jobs::for_each(&plays, jobs, &programs, &stop, async |theatre, (run, scenario)| {
         if let Some(outcome) = run.play(theatre, scenario, args.keep.as_deref()).await {
             println!("{}", grid::line(&outcome));

@@ -38,6 +38,8 @@ fn common_arguments(own_folder: &Path, proxy: Option<SocketAddr>, headed: bool) 
     args.push("--lang=de-DE".into());
     // A page kept for the back button would keep its agent, its memory and its database connections.
     args.push("--disable-features=BackForwardCache,Translate,HttpsUpgrades".into());
+    // Every scenario has a new origin, so compiled scripts would be stored and never read.
+    args.push("--v8-cache-options=none".into());
     if let Some(proxy) = proxy {
         args.push(format!("--proxy-server=http://{proxy}"));
         // Loopback is exempt from a proxy unless this rule removes the exemption.

@@ -9,7 +9,7 @@ use wls_mock::{Duration, suggest};
 use super::inputs::{ClientArgs, with_scratch};
 use super::output::{self, quoted};
 use super::{Exit, NO_VERDICT};
-use crate::browser::{self, Programs};
+use crate::browser;
 use crate::client::Client;
 use crate::explore::{self, Budget, Explorer, LOSSES, Outcome, Shrink, is_hazard};
 use crate::jobs::{self, Stop};
@@ -88,7 +88,7 @@ fn run_on(client: &Client, args: &Args, stop: &Stop) -> Exit {
     }
 
     let mut outcome = Outcome::begin(&args.report_dir, &client.profile.name, args.seed)?;
-    let programs = jobs::runtime()?.block_on(Programs::find(&args.browser, std::env::current_exe()?))?;
+    let programs = jobs::find_programs(&args.browser)?;
     let days = args.days.or(args.time.is_none().then_some(DEFAULT_DAYS));
     let template = if days.is_some() { "{bar:30} {pos}/{len} days" } else { "{pos} days" };
     let style = ProgressStyle::with_template(&format!("{template} {{elapsed}} {{wide_msg}}"))?;

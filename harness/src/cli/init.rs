@@ -7,7 +7,7 @@ use wls_mock::Error;
 
 use super::output::{self, quoted};
 use super::{Exit, NO_VERDICT};
-use crate::browser::{self, Programs};
+use crate::browser;
 use crate::init::{self, Draft, Files};
 use crate::jobs::{self, Stop};
 
@@ -42,7 +42,7 @@ pub fn run(args: Args) -> Exit {
     std::fs::create_dir_all(args.output.with_file_name("")).map_err(unwritable)?;
 
     let stop = Stop::on_signal()?;
-    let programs = jobs::runtime()?.block_on(Programs::find(&args.browser, std::env::current_exe()?))?;
+    let programs = jobs::find_programs(&args.browser)?;
     let (given, surveyed) = (Mutex::new(Some(draft)), Mutex::new(None));
     jobs::for_each(&[()], 1, &programs, &stop, async |theatre, ()| {
         let Some(mut draft) = given.lock().take() else { return };

@@ -12,7 +12,7 @@ use wls_mock::{Election, suggest};
 use super::inputs::{ClientArgs, with_scratch};
 use super::output::{self, quoted};
 use super::{Exit, NO_VERDICT, prompt, watch};
-use crate::browser::{self, Programs};
+use crate::browser;
 use crate::checks::{self, Class, Verdict};
 use crate::client::{Client, digest};
 use crate::history::{FORMAT_VERSION, GapCause, RunInfo};
@@ -101,7 +101,7 @@ fn run_on(client: &Client, args: &Args, stop: &Stop) -> Exit {
         share.flat_map(|scenario| std::iter::repeat_n(scenario, args.repeat.into())).collect();
 
     // Even a run that finds no browser must not leave an earlier report to pass for its own.
-    let programs = jobs::runtime()?.block_on(Programs::find(&args.browser, std::env::current_exe()?));
+    let programs = jobs::find_programs(&args.browser);
     let mut info =
         args.describe(client, &suite, &planned, programs.as_ref().map_or("", |programs| &programs.version))?;
     info.partial.extend((!left_out.is_empty()).then(|| left_out_of_real_time(&left_out)));

@@ -36,9 +36,5 @@ impl Stage {
 }
 
 pub(super) fn router(origin: &Url) -> Option<Router> {
-    Some(
-        wls_mock::client::proxy(origin.as_str())
-            .ok()?
-            .layer(axum::middleware::map_response(super::routes::once)),
-    )
+    wls_mock::client::proxy(origin.as_str()).ok()
 }

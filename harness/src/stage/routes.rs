@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use axum::extract::{Query, State, WebSocketUpgrade};
-use axum::http::header::{CACHE_CONTROL, CONNECTION, CONTENT_TYPE, SET_COOKIE};
-use axum::http::{HeaderValue, StatusCode};
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, SET_COOKIE};
 use axum::response::{AppendHeaders, Html, IntoResponse, IntoResponseParts, Redirect, Response};
 use axum::routing::get;
 use axum::{Json, Router};
@@ -31,17 +30,12 @@ pub fn router(stage: Arc<Stage>) -> Router {
         .route("/blank", get(async |stage: Current| Html(stage.site.with_agent("<!doctype html>"))));
     Router::new()
         .nest(AGENT_PATH.trim_end_matches('/'), routes)
-        .layer(axum::middleware::map_response(once))
+        .layer(axum::middleware::map_response(uncached))
         .with_state(stage)
 }
 
-/// The browser would reuse the connection for a request that is meant for the mock.
-pub(super) async fn once(mut response: Response) -> Response {
-    if response.status() != StatusCode::SWITCHING_PROTOCOLS {
-        response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
-        response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
-    }
-    response
+async fn uncached(response: Response) -> impl IntoResponse {
+    ([(CACHE_CONTROL, "no-store")], response)
 }
 
 async fn socket(

@@ -1,18 +1,17 @@
-//! The browser's proxy. It hands each connection to the running scenario's mock or to the agent's
+//! The browser's proxy. It hands each request to the running scenario's mock or to the agent's
 //! routes, and drops every other unless the profile allows its origin.
 
 use std::io;
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
-use axum::Router;
-use hyper_util::rt::TokioIo;
-use hyper_util::service::TowerToHyperService;
+use http::uri::{Authority, Uri};
 use parking_lot::Mutex;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Notify;
 use tokio::task::JoinHandle;
+use wls_mock::Way;
 
 use super::Stage;
 use super::protocol::AGENT_PATH;
@@ -66,49 +65,35 @@ impl Drop for Switchboard {
     }
 }
 
-/// A connection carries one request, since every answer closes it.
 async fn put_through(mut stream: TcpStream, current: Current) -> io::Result<()> {
     stream.set_nodelay(true)?;
     let (method, target) = peek_request(&stream).await?;
     let Some(stage) = current.lock().clone() else { return Ok(()) };
-    let tunnelled = method == "CONNECT";
-    let (host, path) = if tunnelled {
-        (target.strip_suffix(":80").unwrap_or(&target), "")
-    } else {
-        let rest = target.strip_prefix("http://").unwrap_or_default();
-        rest.split_at(rest.find('/').unwrap_or_default())
-    };
-    if !stage.owns(host) {
-        let Some(origin) = stage.allowed_origin(host) else { return Ok(()) };
-        if tunnelled {
-            open_tunnel(&mut stream).await?;
-            stage.tunnel(&mut stream, &target).await?;
-        } else if let Some(router) = super::outside::router(origin) {
-            serve(stream, router).await;
+    let is_tunnel = method == "CONNECT";
+    if is_tunnel {
+        let host = target.strip_suffix(":80").unwrap_or(&target);
+        if !stage.owns(host) && stage.allowed_origin(host).is_none() {
+            return Ok(());
         }
-        return Ok(());
-    }
-    let for_agent = if tunnelled {
         open_tunnel(&mut stream).await?;
-        peek_request(&stream).await?.1.starts_with(AGENT_PATH)
-    } else {
-        path.starts_with(AGENT_PATH)
-    };
-    if for_agent {
-        serve(stream, super::routes::router(stage)).await;
-    } else {
-        stage.mock.serve(stream).await;
+        if !stage.owns(host) {
+            return stage.tunnel(&mut stream, &target).await;
+        }
     }
+    stage.mock.serve_as_proxy(stream, |uri| way(&stage, uri, is_tunnel)).await;
     Ok(())
 }
 
-async fn serve(stream: TcpStream, router: Router) {
-    let builder = hyper::server::conn::http1::Builder::new();
-    builder
-        .serve_connection(TokioIo::new(stream), TowerToHyperService::new(router))
-        .with_upgrades()
-        .await
-        .ok();
+/// Asked for each request, since Firefox sends those for several hosts over one connection to its proxy.
+fn way(stage: &Arc<Stage>, uri: &Uri, is_own_tunnel: bool) -> Way {
+    let host = uri.authority().map_or("", Authority::as_str);
+    if !is_own_tunnel && !stage.owns(host) {
+        stage.allowed_origin(host).and_then(super::outside::router).map_or(Way::Nowhere, Way::Aside)
+    } else if uri.path().starts_with(AGENT_PATH) {
+        Way::Aside(super::routes::router(stage.clone()))
+    } else {
+        Way::Line
+    }
 }
 
 /// The method and the start of the target, left unread for whoever serves the request.

@@ -31,12 +31,19 @@ pub(crate) struct Line {
     state: Mutex<State>,
     /// Ticks when a request arrives, parks, wakes or ends.
     pub changes: watch::Sender<u64>,
-    /// Ticks when the whole line goes down.
-    pub cuts: watch::Sender<()>,
-    /// Whether the whole line is down now.
-    pub is_cut: watch::Sender<bool>,
+    pub notices: watch::Sender<Notice>,
     /// Tells the real clock's timer that it may have to wake earlier.
     pub rescheduled: Notify,
+}
+
+/// What connections and listeners need to know of the line.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Notice {
+    /// How often the whole line has gone down.
+    pub outages: u64,
+    pub is_cut: bool,
+    pub has_rules: bool,
+    pub is_closed: bool,
 }
 
 #[derive(Default)]
@@ -77,16 +84,14 @@ impl State {
 
 impl Line {
     pub fn new(clock: Clock, contract: &'static Contract, election: Arc<Election>, seed: u64) -> Self {
-        let (changes, cuts) = (watch::Sender::new(0), watch::Sender::new(()));
         Self {
             clock,
             contract,
             election,
             seed,
             state: Mutex::default(),
-            changes,
-            cuts,
-            is_cut: watch::Sender::new(false),
+            changes: watch::Sender::default(),
+            notices: watch::Sender::default(),
             rescheduled: Notify::new(),
         }
     }
@@ -113,9 +118,12 @@ impl Line {
     fn begin_outages(&self, state: &mut State, now: Timestamp) {
         state.end_cut(now);
         let is_cut = state.table.is_line_cut(now);
-        if self.is_cut.send_if_modified(|was_cut| std::mem::replace(was_cut, is_cut) != is_cut) && is_cut {
-            self.cuts.send_replace(());
-        }
+        let has_rules = !(state.table.network.is_empty() && state.table.added.is_empty());
+        self.notices.send_if_modified(|notice| {
+            let outages = notice.outages + u64::from(is_cut && !notice.is_cut);
+            let new = Notice { outages, is_cut, has_rules, is_closed: state.is_closed };
+            std::mem::replace(notice, new) != new
+        });
     }
 
     /// Plays everything that falls due until `now`, in order. An outage goes before a delay that ends as it begins.

@@ -4,7 +4,7 @@ use std::{io, net::SocketAddr, time::Duration};
 
 use tokio::net::{TcpListener, TcpSocket, ToSocketAddrs};
 
-use crate::Mock;
+use crate::{Mock, Way};
 
 /// Room for every district of a city to connect at once.
 const BACKLOG: u32 = 4096;
@@ -38,15 +38,15 @@ impl Mock {
     /// refused rather than reset, and never reach the journal or the control API.
     pub async fn listen_refusing(&self, address: impl ToSocketAddrs) -> io::Result<SocketAddr> {
         let (mock, (mut listener, address)) = (self.clone(), self.bind(address).await?);
-        let mut is_cut = self.0.line.is_cut.subscribe();
+        let mut notices = self.0.line.notices.subscribe();
         self.run_until_closed(async move {
             loop {
                 tokio::select! {
-                    _ = is_cut.wait_for(|is_cut| *is_cut) => {}
+                    _ = notices.wait_for(|notice| notice.is_cut) => {}
                     () = mock.accept(listener, mock.0.has_control_api) => {}
                 }
                 let reserved = reserve(address);
-                _ = is_cut.wait_for(|is_cut| !is_cut).await;
+                _ = notices.wait_for(|notice| !notice.is_cut).await;
                 let mut reopened = reserved.and_then(|socket| socket.listen(BACKLOG));
                 listener = loop {
                     match reopened {
@@ -85,7 +85,9 @@ impl Mock {
             match listener.accept().await {
                 Ok((stream, _)) => {
                     let mock = self.clone();
-                    tokio::spawn(async move { mock.serve_connection(stream, with_control).await });
+                    tokio::spawn(
+                        async move { mock.serve_connection(stream, with_control, |_| Way::Line).await },
+                    );
                 }
                 // Out of file descriptors, most likely: others will close.
                 Err(_) => tokio::time::sleep(RETRY).await,

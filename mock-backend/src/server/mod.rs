@@ -7,16 +7,20 @@ mod socket;
 
 use std::{
     io,
+    mem::replace,
+    pin::pin,
     sync::{Arc, atomic::Ordering::Relaxed},
 };
 
-use axum::response::Response;
+use axum::{Router, response::Response};
 use exchange::Exchange;
+use http::Uri;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
 use socket::{Flags, Socket};
 use tokio::net::TcpStream;
+use tower::ServiceExt;
 
 use crate::{
     Mock, control,
@@ -25,36 +29,78 @@ use crate::{
 
 pub(crate) const MAX_REQUEST_BODY: usize = 8 << 20;
 
+/// Where a request goes that reaches the mock as a browser's proxy.
+pub enum Way {
+    /// Over the line, with its faults and its journal.
+    Line,
+    /// Past both, to this router.
+    Aside(Router),
+    /// Its connection is reset.
+    Nowhere,
+}
+
 impl Mock {
     /// Serves one accepted connection to its end.
-    pub async fn serve(&self, stream: TcpStream) {
-        self.serve_connection(stream, self.0.has_control_api).await;
+    pub async fn serve_as_proxy(&self, stream: TcpStream, way: impl Fn(&Uri) -> Way + Send + Sync) {
+        self.serve_connection(stream, self.0.has_control_api, way).await;
     }
 
-    async fn serve_connection(&self, stream: TcpStream, with_control: bool) {
+    async fn serve_connection(
+        &self,
+        stream: TcpStream,
+        with_control: bool,
+        way: impl Fn(&Uri) -> Way + Send + Sync,
+    ) {
         self.keep_time();
         _ = stream.set_nodelay(true);
         let is_local = stream.local_addr().is_ok_and(|address| address.ip().to_canonical().is_loopback());
         let flags = Arc::new(Flags::default());
-        let mut cuts = self.0.line.cuts.subscribe();
-        let outage = async { while cuts.changed().await.is_ok() && !flags.on_line.load(Relaxed) {} };
-        let service = service_fn(|request| async {
-            let response = self.respond(request, &flags, is_local, with_control).await;
-            response.ok_or_else(|| {
+        let service = service_fn(|request: http::Request<Incoming>| async {
+            flags.on_line.store(false, Relaxed);
+            let response = match way(request.uri()) {
+                Way::Line => self.respond(request, &flags, is_local, with_control).await,
+                Way::Aside(router) => Box::pin(router.oneshot(request)).await.ok(),
+                Way::Nowhere => None,
+            };
+            response.map(|response| self.keep_or_close(response, &flags)).ok_or_else(|| {
                 flags.reset.store(true, Relaxed);
                 io::Error::from(io::ErrorKind::ConnectionReset)
             })
         });
         let socket = TokioIo::new(Socket { stream, flags: flags.clone() });
-        let connection = http1::Builder::new().serve_connection(socket, service).with_upgrades();
-        tokio::pin!(connection);
-        tokio::select! {
-            biased;
-            () = self.closed() => {}
-            () = outage => {}
-            _ = &mut connection => return,
+        let mut connection = pin!(http1::Builder::new().serve_connection(socket, service).with_upgrades());
+        let mut notices = self.0.line.notices.subscribe();
+        let mut outages = notices.borrow().outages;
+        loop {
+            let notice = *notices.borrow_and_update();
+            let is_cut = replace(&mut outages, notice.outages) != outages && flags.on_line.load(Relaxed);
+            if is_cut || notice.is_closed {
+                return flags.reset.store(true, Relaxed);
+            }
+            if notice.has_rules && flags.is_kept_while_clean.load(Relaxed) {
+                connection.as_mut().graceful_shutdown();
+            }
+            tokio::select! {
+                biased;
+                _ = notices.changed() => {}
+                _ = &mut connection => return,
+            }
         }
-        flags.reset.store(true, Relaxed);
+    }
+
+    /// Browsers silently resend on a reused connection, which would hide a fault. Under a manual clock, rules
+    /// come only while nothing is on its way, so connections can be reused until then.
+    fn keep_or_close(&self, mut response: Response, flags: &Flags) -> Response {
+        let line = &self.0.line;
+        if self.0.keep_alive || response.status() == http::StatusCode::SWITCHING_PROTOCOLS {
+            return response;
+        }
+        if line.clock.is_real() || line.notices.borrow().has_rules {
+            response.headers_mut().insert(http::header::CONNECTION, http::HeaderValue::from_static("close"));
+        } else {
+            flags.is_kept_while_clean.store(true, Relaxed);
+        }
+        response
     }
 
     /// Gives nothing if the connection is to be reset.
@@ -66,7 +112,6 @@ impl Mock {
         with_control: bool,
     ) -> Option<Response> {
         let is_control = with_control && control::is_addressed(request.uri().path());
-        flags.on_line.store(false, Relaxed);
         let (head, body) = request.into_parts();
         let is_too_large = hyper::body::Body::size_hint(&body).lower() > MAX_REQUEST_BODY as u64;
         let body = match is_too_large {
@@ -78,21 +123,16 @@ impl Mock {
             },
         };
         flags.on_line.store(!is_control, Relaxed);
-        let mut response = match body {
+        Some(match body {
             Some(body) if is_control => control::respond(self, head, body, is_local).await,
             Some(body) => Exchange::begin(self, head, body).run().await?,
             None if is_control => too_large().into_response(),
             None => Exchange::begin(self, head, Default::default()).answer(too_large()),
-        };
-        // Browsers silently resend on a reused connection, which would hide a fault.
-        if !self.0.keep_alive && response.status() != http::StatusCode::SWITCHING_PROTOCOLS {
-            response.headers_mut().insert(http::header::CONNECTION, http::HeaderValue::from_static("close"));
-        }
-        Some(response)
+        })
     }
 
     async fn closed(&self) {
-        _ = self.0.closed.subscribe().wait_for(|closed| *closed).await;
+        _ = self.0.line.notices.subscribe().wait_for(|notice| notice.is_closed).await;
     }
 
     /// Under the real clock, one task wakes whatever falls due.

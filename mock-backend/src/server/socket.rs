@@ -20,6 +20,8 @@ pub(super) struct Flags {
     pub reset: AtomicBool,
     /// Its latest request was the client's, not the control API's, so an outage ends it.
     pub on_line: AtomicBool,
+    /// It stayed open after an answer only because the line had no rules.
+    pub is_kept_while_clean: AtomicBool,
 }
 
 pub(super) struct Socket {
