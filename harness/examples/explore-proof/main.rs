@@ -58,8 +58,9 @@ struct Args {
     /// Histories that lie here are judged again without playing them
     #[arg(long, value_name = "DIR", default_value = "target/explore-proof")]
     keep: PathBuf,
-    #[arg(long, short, value_name = "N", default_value = "1")]
-    jobs: NonZeroUsize,
+    /// How many browsers run side by side [default: the number of cores]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
     #[command(flatten)]
     browser: browser::Options,
 }
@@ -111,7 +112,7 @@ impl Proof {
             client: &subject.client,
             programs: &self.programs,
             stop: &self.stop,
-            jobs: self.args.jobs.get(),
+            jobs: self.args.jobs.map_or_else(|| jobs::usual_number(&self.programs, false), NonZeroUsize::get),
             sought: subject.sought.iter().map(String::as_str).collect(),
             tapes: Tapes { folder, digest: subject.client.digest()?.unwrap_or_default() },
             progress: ProgressBar::hidden(),

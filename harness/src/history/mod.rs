@@ -18,6 +18,9 @@ use serde::{Deserialize, Serialize};
 /// The version of the history and run formats that this release writes.
 pub const FORMAT_VERSION: u32 = 1;
 
+/// The clock's time between two steps, so that they differ in their timestamps.
+pub const BETWEEN_STEPS: i64 = 1_000;
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct History {
     pub version: u32,

@@ -25,7 +25,9 @@ use wls_mock::RuleId;
 
 use crate::browser::{self, Browser};
 use crate::client::Client;
-use crate::history::{self, Act, FORMAT_VERSION, Gap, GapCause, History, Outcome, ScenarioInfo};
+use crate::history::{
+    self, Act, BETWEEN_STEPS, FORMAT_VERSION, Gap, GapCause, History, Outcome, ScenarioInfo,
+};
 use crate::profile::milliseconds;
 use crate::record::Recorder;
 use crate::scenario::step::{Step, Storage};
@@ -38,8 +40,6 @@ pub use photograph::photograph;
 pub use real_time::fits_real_time;
 pub(crate) use visit::Visit;
 
-/// The clock's time between two steps, so that they differ in their timestamps.
-const BETWEEN_STEPS: i64 = 1_000;
 const LONGEST_FIRST_CALL: Duration = Duration::from_secs(15);
 
 /// Why a scenario cannot go on.

@@ -30,7 +30,7 @@ use timeline::Timeline;
 use traffic::Traffic;
 pub use traffic::{Call, Fate, RequestExt, Trip, essence, is_html, is_success};
 
-use crate::history::{ClientFacts, History, Level, Payload, Request, Step};
+use crate::history::{BETWEEN_STEPS, ClientFacts, History, Level, Payload, Request, Step};
 
 /// Counted from 1, without holes. Within one, the order of different witnesses' events means nothing.
 pub type Moment = usize;
@@ -164,10 +164,10 @@ impl<'h> Record<'h> {
         trips.take_while(move |trip| trip.until >= from)
     }
 
-    /// Every trip that carries a value whose save had been answered before.
+    /// Every trip that carries a value whose save had been answered and tried before.
     pub fn resends(&self) -> impl Iterator<Item = (&Save<'h>, &Trip<'h>)> {
         let trips = self.saves.all.iter().flat_map(|save| self.trips(save).map(move |trip| (save, trip)));
-        trips.filter(|(save, trip)| trip.from > save.until)
+        trips.filter(|(save, trip)| trip.from > self.first_tried(save))
     }
 
     /// Whether the application merely posted back what the backend had given it.
@@ -203,16 +203,20 @@ impl<'h> Record<'h> {
         format!("the store holds {value}, {}", if state.is_dirty() { "dirty" } else { "clean" })
     }
 
-    /// A client that answers first may send a little later, but before the user's next step a second on.
+    /// A client that answers first may send a little later, but before the user's next step.
     pub fn follows_at_once(&self, call: &Call, trip: &Trip) -> bool {
-        trip.from > call.until && self.time.awake(trip.from) - self.time.awake(call.until) < 1000
+        trip.from > call.until && self.time.awake(trip.from) - self.time.awake(call.until) < BETWEEN_STEPS
+    }
+
+    /// The last moment in which a trip counts as the save's first attempt.
+    fn first_tried(&self, save: &Save) -> Moment {
+        let soon = |trip: &&Trip| self.follows_at_once(self.call(save), trip);
+        self.trips(save).next().filter(soon).map_or(save.until, |trip| trip.from)
     }
 
     /// Absent where the page, the worker or the storage gave out first.
     pub fn attempt(&self, save: &Save<'h>) -> Option<Attempt<'_, 'h>> {
-        let call = self.call(save);
-        let soon = |trip: &&Trip| self.follows_at_once(call, trip);
-        let begun = self.trips(save).next().filter(soon).map_or(save.until, |trip| trip.from);
+        let (call, begun) = (self.call(save), self.first_tried(save));
         let trips: Vec<_> = self.trips(save).take_while(|trip| trip.from <= begun).collect();
         let settled = trips.iter().map(|trip| trip.until).fold(save.until, Moment::max);
         let fates = [Fate::Unheard, Fate::Faked, Fate::Succeeded, Fate::Deceived];

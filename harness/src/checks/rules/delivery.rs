@@ -97,12 +97,13 @@ fn no_lost_write(a: &Analysis, t: &mut Tally) {
 /// Points at where the store lost it, if that is known, and otherwise at the save.
 pub fn report_loss(a: &Analysis, t: &mut Tally, save: &Save) {
     let key = save.request.key();
-    let overwrite = a.ledger.before(key, usize::MAX).last().filter(|_| save.applied.is_some());
+    let last = a.ledger.before(key, usize::MAX).last();
+    let overwrite = last.filter(|_| save.applied.is_some());
     let dropped = a.spells.of(save).filter(|spell| spell.end.loses()).map(|spell| spell.event);
     let event = overwrite.map(|landing| landing.event).or(dropped).unwrap_or(a.call(save).event);
     let mut seen = a.ledger.describe(key);
     // Long values are cut short in a finding, perhaps before they differ.
-    if let Some(landing) = a.ledger.before(key, usize::MAX).last().filter(|last| last.save.is_none())
+    if let Some(landing) = last.filter(|last| last.save.is_none())
         && let (Payload::Json(saved), Payload::Json(held)) = (&save.request.body, landing.value)
         && let Some(difference) = first_difference(saved, held)
     {

@@ -2,7 +2,9 @@
 
 use super::{At, Rule, Tally};
 use crate::{
-    checks::analysis::{Analysis, Backend, End, Fate, OverwriteCause, RequestExt, Save, data, is_html},
+    checks::analysis::{
+        Analysis, Backend, End, Fate, Moment, OverwriteCause, RequestExt, Save, data, is_html,
+    },
     history::{Level, Payload, Strategy},
 };
 
@@ -67,10 +69,6 @@ fn clean_means_stored(a: &Analysis, t: &mut Tally) {
     let untaken = |save: &Save, moment| {
         !save.local_only && !a.applied_by(save, moment) && a.trips(save).all(|trip| trip.fate != Fate::Faked)
     };
-    let last_try = |save: &Save, moment| match a.trips_during(save, 0, moment).next() {
-        Some(trip) => format!("its last attempt met {}", trip.outcome()),
-        None => "it was never sent".to_owned(),
-    };
     for (notebook, request, slot) in a.store.slots() {
         let mut before = None;
         for state in slot.settled().filter(|state| !state.is_dirty()) {
@@ -82,7 +80,7 @@ fn clean_means_stored(a: &Analysis, t: &mut Tally) {
             let raced = |save| a.spells.of(save).is_some_and(|spell| spell.end == End::ByOlderSave);
             let mut fetches = a.fetches(notebook, request, moment, moment);
             if let Some(save) = save.filter(|save| untaken(save, moment) && !raced(save)) {
-                let seen = format!("it is clean, though {}", last_try(save, moment));
+                let seen = format!("it is clean, though {}", last_try(a, save, moment));
                 t.about_save(
                     save,
                     At::Event(state.event),
@@ -134,6 +132,17 @@ fn clean_means_stored(a: &Analysis, t: &mut Tally) {
             let expected = format!("the stored {}: {}", read.call.request.resource(), data(entry));
             t.about_read(read, expected, "the page got a login or portal page as its data".to_owned());
         }
+    }
+}
+
+/// Why the backend lacks this save at this moment.
+fn last_try(a: &Analysis, save: &Save, moment: Moment) -> String {
+    let landings = a.ledger.before(save.request.key(), usize::MAX);
+    let altered = landings.iter().find(|it| it.moment == moment && it.trip.is_some() && it.save.is_none());
+    match (altered, a.trips_during(save, 0, moment).next()) {
+        (Some(landing), _) => format!("what went out was another value: {}", landing.value),
+        (None, Some(trip)) => format!("its last attempt met {}", trip.outcome()),
+        (None, None) => "it was never sent".to_owned(),
     }
 }
 
