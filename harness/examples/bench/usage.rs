@@ -1,8 +1,11 @@
 //! What a command or a running process uses, as Linux tells it in /proc.
 
+#[path = "../../tests/cli/children.rs"]
+mod children;
+
 use std::fs;
 use std::io::{Read, Seek};
-use std::process::{Command, ExitStatus};
+use std::process::{self, Command, ExitStatus};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -62,7 +65,7 @@ pub fn measure_with_memory(command: &mut Command) -> Result<Finished> {
     let sampler = std::thread::spawn(move || {
         let mut peak = None;
         while ended.recv_timeout(BETWEEN_SAMPLES) == Err(RecvTimeoutError::Timeout) {
-            peak = Some(megabytes_below("self").max(peak.unwrap_or_default()));
+            peak = Some(megabytes_below(process::id()).max(peak.unwrap_or_default()));
         }
         peak
     });
@@ -73,35 +76,32 @@ pub fn measure_with_memory(command: &mut Command) -> Result<Finished> {
 }
 
 /// Shared pages count once over all the descendants.
-fn megabytes_below(process: &str) -> f64 {
-    let threads = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
-    let children: String =
-        threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
+fn megabytes_below(process: u32) -> f64 {
     let with_its_own =
         |child| megabytes(child, "smaps_rollup", "Pss:").unwrap_or_default() + megabytes_below(child);
-    children.split_whitespace().map(with_its_own).sum()
+    children::of(process).into_iter().map(with_its_own).sum()
 }
 
 pub fn peak_megabytes(process: u32) -> Result<f64> {
-    megabytes(&process.to_string(), "status", "VmHWM:")
+    megabytes(process, "status", "VmHWM:")
 }
 
-fn megabytes(process: &str, file: &str, label: &str) -> Result<f64> {
+fn megabytes(process: u32, file: &str, label: &str) -> Result<f64> {
     let text = fs::read_to_string(format!("/proc/{process}/{file}"))?;
     let line = text.lines().find_map(|line| line.strip_prefix(label)).ok_or("the process has ended")?;
     Ok(line.trim_end_matches("kB").trim().parse::<f64>()? * 1024.0 / 1e6)
 }
 
 pub fn cpu_seconds(process: u32) -> Result<f64> {
-    user_and_system(&process.to_string(), 14)
+    user_and_system(process, 14)
 }
 
 fn children_cpu_seconds() -> Result<f64> {
-    user_and_system("self", 16)
+    user_and_system(process::id(), 16)
 }
 
 /// `field` is numbered as in proc_pid_stat(5).
-fn user_and_system(process: &str, field: usize) -> Result<f64> {
+fn user_and_system(process: u32, field: usize) -> Result<f64> {
     let stat = fs::read_to_string(format!("/proc/{process}/stat"))?;
     let after_name = stat.rsplit(')').next().unwrap_or_default().split_whitespace();
     after_name.skip(field - 3).take(2).map(|ticks| Ok(ticks.parse::<f64>()? / TICKS_PER_SECOND)).sum()

@@ -66,7 +66,7 @@ async fn rehearse(programs: &Programs, client: &Client, scenario: &Scenario) -> 
     let history = theatre.play(client, scenario, 0).await;
     theatre.close().await;
     let result = ScenarioResult::judge(&history, &RunInfo::default());
-    if matches!(result.verdict, Verdict::Passed | Verdict::Observed) {
+    if result.verdict == Verdict::Passed {
         return Ok(format!("{browser} started in {started:.1} s, and the reference client passed {name}."));
     }
     let seen: String = result.problems.iter().take(1).map(|problem| format!(": {}", problem.seen)).collect();

@@ -4,9 +4,9 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use wls_mock::{Duration, suggest};
+use wls_mock::Duration;
 
-use super::inputs::{ClientArgs, with_scratch};
+use super::inputs::{ClientArgs, check_hazards, check_requirements, with_scratch};
 use super::output::{self, quoted};
 use super::{Exit, NO_VERDICT};
 use crate::browser;
@@ -129,17 +129,9 @@ fn run_on(client: &Client, args: &Args, stop: &Stop) -> Exit {
 
 impl Args {
     fn check_ids(&self) -> wls_mock::Result<()> {
-        for (option, what, patterns) in [
-            ("--only", "requirement", &self.only),
-            ("--skip", "requirement", &self.skip),
-            ("--fail-on", "hazard", &self.fail_on),
-        ] {
-            let all = checks::requirements().iter().map(|it| it.id);
-            let ids: Vec<_> = all.filter(|id| what != "hazard" || is_hazard(id)).collect();
-            if let Some(pattern) = patterns.iter().find(|it| !ids.iter().any(|id| checks::selects(it, id))) {
-                return Err(suggest::unknown(what, pattern, ids).within(option));
-            }
-        }
+        check_requirements("--only", &self.only)?;
+        check_requirements("--skip", &self.skip)?;
+        check_hazards("--fail-on", &self.fail_on)?;
         if self.sought().is_empty() {
             return Err(wls_mock::Error::new("it leaves nothing to look for").within("--skip"));
         }

@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
-use wls_mock::Election;
-
 use super::{Exit, output};
+use crate::client::load_election;
 use crate::import::{self, Excerpt, Imported};
 use crate::profile::Profile;
 
@@ -28,7 +27,7 @@ pub struct Args {
 pub fn run(args: Args) -> Exit {
     let profile = args.client.as_deref().map(Profile::load).transpose()?;
     let (api, election) = profile.map(|profile| (profile.api, profile.election)).unwrap_or_default();
-    let election = args.election.or(election).map_or_else(|| Ok(Election::builtin()), Election::load)?;
+    let election = load_election(args.election.or(election).as_deref())?;
     let Imported { draft, remarks } = import::read(&args.file, &election, &api, &args.excerpt)?;
 
     let text = draft.text(&remarks, "An imported day");

@@ -1,10 +1,13 @@
-//! The options that say which client and which scenarios.
+//! The options that several commands share.
 
 use std::error::Error;
 use std::path::PathBuf;
 
+use wls_mock::suggest;
+
 use super::output::quoted;
 use crate::browser::guard::Scratch;
+use crate::checks::{self, Class};
 use crate::client::{self, Client};
 use crate::patch::Patch;
 use crate::profile::Profile;
@@ -49,6 +52,28 @@ impl ClientArgs {
                 Some(format!(" --{flag} {}", quoted(&path.as_ref()?.to_string_lossy())))
             })
             .collect()
+    }
+}
+
+pub fn check_requirements(option: &str, patterns: &[String]) -> wls_mock::Result<()> {
+    check_ids(option, patterns, "requirement", |_| true)
+}
+
+pub fn check_hazards(option: &str, patterns: &[String]) -> wls_mock::Result<()> {
+    check_ids(option, patterns, "hazard", |class| class == Class::Hazard)
+}
+
+/// Each pattern must select something.
+fn check_ids(
+    option: &str,
+    patterns: &[String],
+    noun: &str,
+    admits: fn(Class) -> bool,
+) -> wls_mock::Result<()> {
+    let ids = || checks::requirements().iter().filter(|it| admits(it.class)).map(|it| it.id);
+    match patterns.iter().find(|pattern| !ids().any(|id| checks::selects(pattern, id))) {
+        Some(pattern) => Err(suggest::unknown(noun, pattern, ids()).within(option)),
+        None => Ok(()),
     }
 }
 

@@ -1,4 +1,4 @@
-//! The command line. Each command has a file of its own.
+//! The command line. Each command has a module of its own.
 
 mod check;
 mod doctor;
@@ -9,10 +9,8 @@ mod inputs;
 mod inspect;
 mod list;
 mod output;
-mod prompt;
 mod report;
 mod run;
-mod watch;
 
 use std::error::Error;
 use std::process::ExitCode;

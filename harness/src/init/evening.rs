@@ -9,6 +9,7 @@ use super::screen::View;
 use crate::history::{Event, Meldung, Sign, What};
 use crate::pattern;
 use crate::runner::{Result, Visit};
+use crate::scenario::Place;
 
 const MELDUNGEN: [Meldung; 2] = [Meldung::Schnellmeldung, Meldung::Niederschrift];
 const MOST_TRIALS: usize = 3;
@@ -112,7 +113,7 @@ async fn leave_unsent(visit: &mut Visit<'_, '_>) -> Result<String> {
     Ok(first_stack(visit)?.url)
 }
 
-fn first_stack(visit: &Visit<'_, '_>) -> Result<crate::scenario::Place> {
+fn first_stack(visit: &Visit<'_, '_>) -> Result<Place> {
     let mut results = visit.district().results(1)?.into_iter();
     Ok(results
         .find(|place| place.resource.name == "ergebnisse")

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use wls_mock::Result;
 
 use super::Draft;
+use super::yaml::word;
 use crate::history::Sign;
 use crate::scenario::step::Step;
 use crate::scenario::{self, Scenario};
@@ -44,7 +45,7 @@ impl Draft {
             (Sign::Error, "nothing checks that a failure is shown"),
         ] {
             if self.views.sign(sign).is_none() {
-                gaps.push(format!("signs.{}: none was seen, so {consequence}.", super::draft::word(&sign)));
+                gaps.push(format!("signs.{}: none was seen, so {consequence}.", word(&sign)));
             }
         }
         if !self.actions.contains_key("save-ergebnisse") {

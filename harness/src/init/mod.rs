@@ -10,6 +10,7 @@ mod habits;
 mod prefixes;
 mod screen;
 mod store;
+mod yaml;
 
 use wls_mock::{Error, Result};
 

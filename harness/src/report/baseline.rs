@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::folder::{REPORT_JSON, read_versioned};
+use super::files::{REPORT_JSON, read_versioned};
 use super::text::words;
 use super::{Error, Summary};
 use crate::checks::Verdict;

@@ -1,26 +1,20 @@
 //! The report folder.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
-use super::result::HistoryKey;
+use super::files::{
+    HISTORIES, HISTORY_ENDING, JUNIT_XML, REPORT_HTML, REPORT_JSON, RUN_JSON, SUMMARY_MD, history_files,
+    read_versioned, write_atomically,
+};
 use super::{Error, Options, ScenarioResult, Summary, html, json, junit, markdown};
 use crate::history::{FORMAT_VERSION, History, RunInfo};
 
-pub(super) const RUN_JSON: &str = "run.json";
-pub(super) const REPORT_JSON: &str = "report.json";
-const JUNIT_XML: &str = "junit.xml";
-const REPORT_HTML: &str = "report.html";
-const SUMMARY_MD: &str = "summary.md";
 const OWN_FILES: [&str; 5] = [REPORT_JSON, JUNIT_XML, REPORT_HTML, SUMMARY_MD, RUN_JSON];
-const HISTORIES: &str = "histories";
-const HISTORY_ENDING: &str = ".history.json";
 const LOCK: &str = ".wls-harness.lock";
 const LONGEST_STEM: usize = 100;
 
@@ -28,14 +22,8 @@ const LONGEST_STEM: usize = 100;
 #[derive(Debug)]
 pub struct Folder {
     dir: PathBuf,
-    histories: Mutex<Histories>,
+    history_names: Mutex<HashSet<String>>,
     lock: File,
-}
-
-#[derive(Debug, Default)]
-struct Histories {
-    file_of: HashMap<HistoryKey, String>,
-    taken: HashSet<String>,
 }
 
 impl Folder {
@@ -75,14 +63,10 @@ impl Folder {
             .open(&path)
             .map_err(Error::write(dir))?;
         match lock.try_lock() {
-            Ok(()) => Ok(Self { dir: dir.to_owned(), histories: Mutex::default(), lock }),
+            Ok(()) => Ok(Self { dir: dir.to_owned(), history_names: Mutex::default(), lock }),
             Err(TryLockError::WouldBlock) => Err(Error::Busy(dir.to_owned())),
             Err(TryLockError::Error(cause)) => Err(Error::Write { path, cause }),
         }
-    }
-
-    pub fn dir(&self) -> &Path {
-        &self.dir
     }
 
     /// The page to open once the run has finished.
@@ -90,7 +74,8 @@ impl Folder {
         self.dir.join(REPORT_HTML)
     }
 
-    pub fn save(&self, history: &History) -> Result<(), Error> {
+    /// Notes in the history's result where it went.
+    pub fn save(&self, history: &History, result: &mut ScenarioResult) -> Result<(), Error> {
         // Lower case, since some file systems ignore case.
         let stem: String = (history.scenario.full_name().chars().take(LONGEST_STEM))
             .map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' })
@@ -98,34 +83,24 @@ impl Folder {
         let stem = Some(stem.trim_matches('-')).filter(|stem| !stem.is_empty()).unwrap_or("scenario");
         let mut file = format!("{stem}{HISTORY_ENDING}");
         let mut number = 1;
-        while !self.histories.lock().taken.insert(file.clone()) {
+        while !self.history_names.lock().insert(file.clone()) {
             number += 1;
             file = format!("{stem}.{number}{HISTORY_ENDING}");
         }
-        write_atomically(&self.dir.join(HISTORIES).join(&file), |out| {
-            Ok(serde_json::to_writer(out, history)?)
-        })?;
-        self.register(history, file);
+        let file = format!("{HISTORIES}/{file}");
+        write_atomically(&self.dir.join(&file), |out| Ok(serde_json::to_writer(out, history)?))?;
+        result.history_file = Some(file);
         Ok(())
-    }
-
-    pub(super) fn register(&self, history: &History, file: String) {
-        self.histories.lock().file_of.insert(HistoryKey::of(history), file);
-    }
-
-    /// Where a scenario's history is, relative to the folder.
-    pub(super) fn history_file(&self, result: &ScenarioResult) -> Option<String> {
-        self.histories.lock().file_of.get(result.history.as_ref()?).map(|file| format!("{HISTORIES}/{file}"))
     }
 
     pub fn finish(&self, summary: &Summary, options: &Options) -> Result<(), Error> {
         let write = |name: &str, content: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
             write_atomically(&self.dir.join(name), content)
         };
-        write(REPORT_JSON, &|out| json::write(out, summary, options, self))?;
+        write(REPORT_JSON, &|out| json::write(out, summary, options))?;
         write(JUNIT_XML, &|out| junit::write(out, summary))?;
         write(SUMMARY_MD, &|out| markdown::write(out, summary, options))?;
-        write(REPORT_HTML, &|out| html::write(out, summary, options, self))
+        write(REPORT_HTML, &|out| html::write(out, summary, options, &self.dir))
     }
 }
 
@@ -134,52 +109,4 @@ impl Drop for Folder {
     fn drop(&mut self) {
         let _ = self.lock.unlock();
     }
-}
-
-pub(super) fn history_files(dir: &Path) -> Result<Vec<PathBuf>, Error> {
-    let histories = dir.join(HISTORIES);
-    if !histories.is_dir() {
-        return Ok(Vec::new());
-    }
-    let mut files = fs::read_dir(&histories)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>())
-        .map_err(Error::read(&histories))?;
-    files.retain(|path| path.to_string_lossy().ends_with(HISTORY_ENDING));
-    files.sort();
-    Ok(files)
-}
-
-pub(super) fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        version: u32,
-    }
-
-    let text = fs::read_to_string(path).map_err(Error::read(path))?;
-    let text = text.trim_start_matches('\u{feff}');
-    let damaged = |cause| Error::Damaged { path: path.to_owned(), cause };
-    let Versioned { version } = serde_json::from_str(text).map_err(damaged)?;
-    if version > FORMAT_VERSION {
-        return Err(Error::Newer { path: path.to_owned(), version });
-    }
-    serde_json::from_str(text).map_err(damaged)
-}
-
-/// The temporary name is this call's alone, as two runs may write the same snapshot.
-pub(crate) fn write_atomically(
-    path: &Path,
-    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<(), Error> {
-    let temporary = path.with_extension(format!("{:x}.wls-tmp", rand::random::<u64>()));
-    let written = File::create(&temporary).and_then(|file| {
-        let mut out = BufWriter::new(file);
-        content(&mut out)?;
-        drop(out.into_inner()?);
-        fs::rename(&temporary, path)
-    });
-    if written.is_err() {
-        // The write's own error is the one to tell.
-        let _ = fs::remove_file(&temporary);
-    }
-    written.map_err(Error::write(path))
 }

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::baseline::EarlierRun;
-use super::{Folder, Options, Problem, Shift, Summary, Surprise};
+use super::{Options, Problem, Shift, Summary, Surprise};
 use crate::checks::{Class, Verdict};
 use crate::history::{FORMAT_VERSION, Level, RunInfo};
 
@@ -47,7 +47,7 @@ struct Scenario<'a> {
     problems: &'a [Problem],
     unexpected_passes: &'a [Surprise],
     repeat: &'a str,
-    history: Option<String>,
+    history: Option<&'a str>,
     took_ms: u64,
 }
 
@@ -57,7 +57,7 @@ struct Comparison<'a> {
     changes: Vec<Shift>,
 }
 
-pub fn write(out: &mut dyn Write, summary: &Summary, options: &Options, folder: &Folder) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, summary: &Summary, options: &Options) -> io::Result<()> {
     let [concept, safety] = summary.headlines().map(|headline| headline.verdict);
     let requirements = summary.requirements.iter().map(|result| Requirement {
         id: result.requirement.id,
@@ -83,7 +83,7 @@ pub fn write(out: &mut dyn Write, summary: &Summary, options: &Options, folder: 
         problems: &result.problems,
         unexpected_passes: &result.surprises,
         repeat: &result.repeat,
-        history: folder.history_file(result),
+        history: result.history_file.as_deref(),
         took_ms: result.took,
     });
     let report = Report {

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use super::summary::Group;
 use super::text::{class_name, count, line, shorten, words};
 use super::{Lang, Options, Summary};
-use crate::checks::{Class, Verdict};
+use crate::checks::Verdict;
 
 /// With these, even the worst run fits into one comment on a pull request.
 const LONGEST_TEXT: usize = 240;
@@ -50,11 +50,10 @@ pub fn write(out: &mut dyn Write, summary: &Summary, options: &Options) -> io::R
     let surprises =
         summary.surprises().into_iter().map(|(names, surprise)| code(&format!("{names}: {surprise}")));
     list(out, "Unexpected passes", surprises)?;
-    let hazards = summary.of_class(Class::Hazard).filter(|result| result.verdict == Verdict::Observed);
     list(
         out,
         "Hazards observed",
-        hazards.map(|r| format!("{}: {}", code(r.requirement.id), r.requirement.english)),
+        summary.observed_hazards().map(|r| format!("{}: {}", code(r.requirement.id), r.requirement.english)),
     )?;
     list(
         out,

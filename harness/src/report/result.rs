@@ -1,19 +1,10 @@
 //! The verdict on one scenario.
 
-use serde::Serialize;
-
-use super::{Lang, text};
-use crate::checks::{self, Class, Judgement, Verdict};
-use crate::history::{Act, Comparison, Expected, GapCause, History, RunInfo, Step, What};
-
-/// Subjects of a problem that are not requirements.
-pub(super) const EXPECT: &str = "expect";
-pub(super) const SNAPSHOT: &str = "snapshot";
-pub const NO_WORKER: &str = "service-worker";
-pub(super) const NOT_RUN: &str = "not-run";
-const FAULT: &str = "fault";
-const GAP: &str = "cut-short";
-pub const BROWSER: &str = "browser";
+use super::expected::{Surprise, excuse};
+use super::problem::{BROWSER, EXPECT, FAULT, GAP, NO_WORKER, NOT_RUN, Place, Problem, SNAPSHOT};
+use super::text;
+use crate::checks::{self, Judgement, Verdict};
+use crate::history::{Act, Comparison, GapCause, History, RunInfo, Step, What};
 
 /// A long day can repeat one violation thousands of times.
 const FINDINGS_KEPT: usize = 5;
@@ -39,56 +30,8 @@ pub struct ScenarioResult {
     pub took: u64,
     /// Whether any check, `expect` step or snapshot came to a decision.
     pub(super) judged: bool,
-    pub(super) history: Option<HistoryKey>,
-}
-
-/// Tells apart the histories of a run, the repeats of one scenario included.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(super) struct HistoryKey(String, u64, usize);
-
-impl HistoryKey {
-    pub fn of(history: &History) -> Self {
-        Self(history.scenario.full_name(), history.took, history.events.len())
-    }
-}
-
-/// One reason why a scenario did not pass, or a hazard that it showed.
-#[derive(Debug, Clone, Serialize)]
-pub struct Problem {
-    /// A requirement's id, or one of the subjects above.
-    pub subject: String,
-    /// `Failed`, `NotVerified`, or `Observed` for a hazard that does not fail the run.
-    pub verdict: Verdict,
-    pub place: Option<Place>,
-    /// An index into the history's events.
-    pub event: Option<usize>,
-    pub url: Option<String>,
-    pub wanted: Option<String>,
-    pub seen: String,
-    pub diff: Option<String>,
-    /// Further findings of the same requirement.
-    pub more: usize,
-    /// The reason that the profile's `expected` gives.
-    pub excuse: Option<String>,
-}
-
-#[derive(Debug, Clone, Serialize)]
-pub struct Place {
-    /// An index into the history's steps.
-    pub step: usize,
-    pub file: String,
-    /// 0 in the closing phase.
-    pub line: usize,
-    pub text: String,
-}
-
-/// An `expected` entry that did not come true.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Surprise {
-    pub subject: String,
-    pub expected: String,
-    pub verdict: Verdict,
-    pub reason: String,
+    /// Relative to the report folder, once it is saved there.
+    pub(super) history_file: Option<String>,
 }
 
 impl ScenarioResult {
@@ -129,7 +72,7 @@ impl ScenarioResult {
                 })
                 .collect(),
             took: history.took,
-            history: Some(HistoryKey::of(history)),
+            history_file: None,
         }
     }
 
@@ -152,7 +95,7 @@ impl ScenarioResult {
             new_snapshots: Vec::new(),
             took: 0,
             judged: false,
-            history: None,
+            history_file: None,
         }
     }
 
@@ -172,106 +115,6 @@ impl ScenarioResult {
             self.problems.iter().filter(|p| p.verdict == verdict).map(|p| p.subject.as_str()).collect();
         subjects.dedup();
         subjects
-    }
-}
-
-impl Problem {
-    fn new(subject: &str, verdict: Verdict, place: Option<Place>, seen: impl Into<String>) -> Self {
-        Self {
-            subject: subject.to_owned(),
-            verdict,
-            place,
-            event: None,
-            url: None,
-            wanted: None,
-            seen: seen.into(),
-            diff: None,
-            more: 0,
-            excuse: None,
-        }
-    }
-
-    /// What the subject stands for, in a sentence.
-    pub fn meaning(&self, lang: Lang) -> String {
-        let (english, german) = match self.subject.as_str() {
-            EXPECT => (
-                "An expect step of the scenario does not hold.",
-                "Eine Erwartung des Szenarios trifft nicht zu.",
-            ),
-            SNAPSHOT => (
-                "The store differs from its accepted snapshot.",
-                "Der Speicher weicht vom freigegebenen Snapshot ab.",
-            ),
-            NO_WORKER => (
-                "The client registers no service worker, so it cannot work offline.",
-                "Der Client registriert keinen Service Worker und kann daher nicht offline arbeiten.",
-            ),
-            NOT_RUN => {
-                ("The scenario was planned and did not run.", "Das Szenario war geplant, lief aber nicht.")
-            }
-            FAULT => (
-                "A fault never fired, so the scenario did not stage what it meant to.",
-                "Eine geplante Störung trat nie ein; das Szenario hat seine Lage nicht hergestellt.",
-            ),
-            GAP => {
-                ("The scenario could not be run to its end.", "Das Szenario ließ sich nicht zu Ende führen.")
-            }
-            BROWSER => {
-                ("The browser or its driver broke down.", "Der Browser oder sein Treiber ist ausgefallen.")
-            }
-            id => match checks::requirement(id) {
-                Some(found) if found.class == Class::Hazard => (found.english, found.german),
-                // On its own, the sentence would read as if the client did it.
-                Some(found) => {
-                    return lang.pick(
-                        format!("Required: {}", found.english),
-                        format!("Gefordert: {}", found.german),
-                    );
-                }
-                None => ("No such requirement.", "Unbekannte Anforderung."),
-            },
-        };
-        lang.pick(english, german).to_owned()
-    }
-
-    /// The problem as label and text, for the formats that are plain text.
-    pub(super) fn facts(&self) -> Vec<(&'static str, String)> {
-        let seen = if self.verdict == Verdict::NotVerified { "because" } else { "seen" };
-        [
-            ("at", self.place.as_ref().map(Place::to_string)),
-            ("url", self.url.clone()),
-            ("expected", self.wanted.clone()),
-            (seen, Some(self.seen.clone())),
-            ("and", (self.more > 0).then(|| format!("{} more like it", self.more))),
-            ("known", self.excuse.clone()),
-        ]
-        .into_iter()
-        .filter_map(|(label, fact)| Some((label, fact?)))
-        .collect()
-    }
-}
-
-impl Place {
-    fn of(history: &History, step: usize) -> Option<Self> {
-        let found = history.steps.get(step)?;
-        let file = if found.file.is_empty() { &history.scenario.file } else { &found.file };
-        Some(Self { step, file: file.clone(), line: found.line, text: found.text.clone() })
-    }
-}
-
-impl std::fmt::Display for Place {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.line {
-            0 => write!(f, "{}, closing phase ({})", self.file, self.text),
-            line => write!(f, "{}:{line} ({})", self.file, self.text),
-        }
-    }
-}
-
-impl std::fmt::Display for Surprise {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { subject, expected, verdict, reason } = self;
-        write!(f, "{subject} is expected as {expected} ({reason}), and came out {}", text::words(*verdict))
     }
 }
 
@@ -327,7 +170,7 @@ fn violations(history: &History, run: &RunInfo, judgements: &[Judgement]) -> Vec
     judgements.iter().filter_map(violation).collect()
 }
 
-pub(super) fn fails_on(run: &RunInfo, id: &str) -> bool {
+fn fails_on(run: &RunInfo, id: &str) -> bool {
     run.fail_on.iter().any(|pattern| checks::selects(pattern, id))
 }
 
@@ -366,71 +209,4 @@ fn unverified(history: &History, judgements: &[Judgement]) -> Vec<Problem> {
         Some(Problem::new(id, Verdict::NotVerified, None, reason))
     };
     history.scenario.verifies.iter().filter_map(problem).collect()
-}
-
-/// Marks the problems that the profile expects, and returns its entries that match none.
-fn excuse(
-    problems: &mut [Problem],
-    history: &History,
-    run: &RunInfo,
-    judgements: &[Judgement],
-) -> Vec<Surprise> {
-    let applies = |entry: &&Expected| {
-        let name = &history.scenario.name;
-        entry.scenario.strip_suffix('*').map_or(entry.scenario == *name, |start| name.starts_with(start))
-            && (entry.case.is_none() || entry.case == history.scenario.case)
-            && entry.browser.as_ref().is_none_or(|browser| browser.eq_ignore_ascii_case(&run.browser))
-    };
-    let mut surprises = Vec::new();
-    for entry in run.expected.iter().filter(applies) {
-        let mut came_true = false;
-        for problem in problems.iter_mut().filter(|problem| covers(entry, problem)) {
-            came_true = true;
-            if problem.verdict != Verdict::Observed {
-                problem.excuse = Some(entry.reason.clone());
-            }
-        }
-        let verdict = match judgements.iter().find(|judgement| judgement.id == entry.requirement) {
-            Some(judgement) => judgement.verdict,
-            None if problems.iter().any(|problem| problem.subject == EXPECT) => Verdict::Failed,
-            None if entry.requirement == EXPECT && history.gap.is_none() => Verdict::Passed,
-            None => Verdict::NotVerified,
-        };
-        // A pattern also matches scenarios that have nothing to do with the shortfall.
-        let is_meant =
-            !entry.scenario.ends_with('*') || history.scenario.verifies.contains(&entry.requirement);
-        if !came_true && is_meant && text::key(verdict) != entry.verdict {
-            surprises.push(Surprise {
-                subject: entry.requirement.clone(),
-                expected: entry.verdict.clone(),
-                verdict,
-                reason: entry.reason.clone(),
-            });
-        }
-    }
-
-    // An interruption is the cause of what went unverified, so it is expected if all of that is.
-    let is_effect =
-        |p: &&Problem| p.verdict == Verdict::NotVerified && history.scenario.verifies.contains(&p.subject);
-    let excuses: Option<Vec<_>> = problems.iter().filter(is_effect).map(|p| p.excuse.clone()).collect();
-    if let Some(reason) = excuses.as_ref().and_then(|excuses| excuses.first()) {
-        for cause in problems.iter_mut().filter(|problem| [GAP, FAULT].contains(&problem.subject.as_str())) {
-            cause.excuse.get_or_insert_with(|| reason.clone());
-        }
-    }
-    surprises
-}
-
-fn covers(entry: &Expected, problem: &Problem) -> bool {
-    match problem.subject.as_str() {
-        GAP | FAULT => entry.requirement == EXPECT && entry.verdict == text::key(Verdict::NotVerified),
-        SNAPSHOT | NO_WORKER | BROWSER => false,
-        subject => {
-            let is_hazard = checks::requirement(subject).is_some_and(|found| found.class == Class::Hazard);
-            let sighted = is_hazard && problem.verdict != Verdict::NotVerified;
-            entry.requirement == subject
-                && (entry.verdict == text::key(problem.verdict)
-                    || sighted && ["failed", "observed"].contains(&entry.verdict.as_str()))
-        }
-    }
 }

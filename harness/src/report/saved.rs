@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::folder::{RUN_JSON, history_files, read_versioned};
+use super::files::{HISTORIES, RUN_JSON, history_files, read_versioned};
 use super::{Error, Folder, Options, ScenarioResult, Summary};
 use crate::history::{History, RunInfo};
 
@@ -28,13 +28,13 @@ pub fn rebuild(sources: &[PathBuf], target: &Path, options: &Options) -> Result<
     for dir in sources {
         for file in history_files(dir)? {
             let history: History = read_versioned(&file)?;
+            let mut result = ScenarioResult::judge(&history, &run);
             if in_place {
-                folder
-                    .register(&history, file.file_name().unwrap_or_default().to_string_lossy().into_owned());
+                result.history_file = file.file_name().map(|name| format!("{HISTORIES}/{}", name.display()));
             } else {
-                folder.save(&history)?;
+                folder.save(&history, &mut result)?;
             }
-            results.push(ScenarioResult::judge(&history, &run));
+            results.push(result);
         }
     }
     let summary = Summary::new(run, results);

@@ -2,10 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::result::{NO_WORKER, Problem, ScenarioResult, Surprise};
+use super::problem::{NO_WORKER, NOT_RUN, Problem};
 use super::text::{count, some_of, words};
+use super::{ScenarioResult, Surprise};
 use crate::checks::{self, Class, Requirement, Verdict};
 use crate::history::{Level, RunInfo};
+
+pub(super) const WORST_FIRST: [Verdict; 5] =
+    [Verdict::Failed, Verdict::Observed, Verdict::NotVerified, Verdict::Passed, Verdict::NotObserved];
 
 #[derive(Debug, Clone)]
 pub struct Summary {
@@ -97,15 +101,19 @@ impl Summary {
         self.requirements.iter().filter(move |result| result.requirement.class == class)
     }
 
+    pub(super) fn observed_hazards(&self) -> impl Iterator<Item = &RequirementResult> {
+        self.of_class(Class::Hazard).filter(|result| result.verdict == Verdict::Observed)
+    }
+
     pub fn count(&self, verdict: Verdict) -> usize {
         self.scenarios.iter().filter(|scenario| scenario.verdict == verdict).count()
     }
 
-    pub(super) fn not_run(&self) -> usize {
-        self.scenarios.iter().filter(|scenario| scenario.history.is_none()).count()
+    fn not_run(&self) -> usize {
+        self.problems().filter(|(_, problem)| problem.subject == NOT_RUN).count()
     }
 
-    pub(super) fn problems(&self) -> impl Iterator<Item = (&ScenarioResult, &Problem)> {
+    fn problems(&self) -> impl Iterator<Item = (&ScenarioResult, &Problem)> {
         self.scenarios
             .iter()
             .flat_map(|scenario| scenario.problems.iter().map(move |problem| (scenario, problem)))
@@ -227,12 +235,11 @@ fn over_run(requirement: Requirement, scenarios: &[ScenarioResult]) -> Requireme
             .filter(|&index| given(index) == verdict && (verdict != Verdict::NotVerified || stages(index)))
             .collect()
     };
-    let (verdict, mut evidence) =
-        [Verdict::Failed, Verdict::Observed, Verdict::NotVerified, Verdict::Passed, Verdict::NotObserved]
-            .into_iter()
-            .map(|verdict| (verdict, gave(verdict)))
-            .find(|(_, evidence)| !evidence.is_empty())
-            .unwrap_or((Verdict::NotVerified, Vec::new()));
+    let (verdict, mut evidence) = WORST_FIRST
+        .into_iter()
+        .map(|verdict| (verdict, gave(verdict)))
+        .find(|(_, evidence)| !evidence.is_empty())
+        .unwrap_or((Verdict::NotVerified, Vec::new()));
     evidence.sort_by_key(|&index| !stages(index));
 
     let excused =

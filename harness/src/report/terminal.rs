@@ -1,7 +1,7 @@
 //! What a run prints. Control characters are spelt out, and no line begins with outside text, which
 //! a CI runner could take for a command.
 
-use super::summary::Group;
+use super::summary::{Group, WORST_FIRST};
 use super::text::{class_name, count, line, some_of, words};
 use super::{Baseline, Lang, ScenarioResult, Summary, Trend};
 use crate::checks::{self, Class, Verdict};
@@ -167,13 +167,7 @@ impl Page {
     fn requirements(&mut self, summary: &Summary) {
         for class in [Class::Concept, Class::Safety, Class::Hazard] {
             self.heading(class_name(class));
-            for verdict in [
-                Verdict::Failed,
-                Verdict::Observed,
-                Verdict::NotVerified,
-                Verdict::Passed,
-                Verdict::NotObserved,
-            ] {
+            for verdict in WORST_FIRST {
                 let results = summary.of_class(class).filter(|result| result.verdict == verdict);
                 if verdict == Verdict::Observed {
                     for result in results {

@@ -9,7 +9,7 @@ fn mutant(name: &str) -> String {
 }
 
 fn summary(desk: &Desk) -> Value {
-    serde_json::from_str(&desk.read("wls-explore/explore.json")).unwrap()
+    desk.json("wls-explore/explore.json")
 }
 
 #[test]

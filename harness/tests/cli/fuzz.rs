@@ -14,8 +14,7 @@ use wls_harness::scenario::{Home, Scenario};
 use wls_harness::source::Source;
 use wls_mock::{Election, Mock, Network};
 
-use crate::import::recording;
-use crate::support::{Desk, project};
+use crate::support::{Desk, project, recording};
 
 #[rustfmt::skip]
 const WORDS: &[&str] = &[

@@ -1,15 +1,6 @@
 //! `import`, on what real browsers recorded of the evening in `scripts/record-har/main.js`.
 
-use std::io::Read;
-
-use crate::support::{Desk, project};
-
-pub fn recording(name: &str) -> String {
-    let file = std::fs::File::open(project(&format!("harness/tests/recordings/{name}.gz"))).unwrap();
-    let mut text = String::new();
-    flate2::read::GzDecoder::new(file).read_to_string(&mut text).unwrap();
-    text
-}
+use crate::support::{Desk, project, recording};
 
 fn imported(content: impl AsRef<[u8]>) -> String {
     Desk::new().write("day.har", content).harness(&["import", "day.har"]).exits(0).text.clone()

@@ -45,7 +45,7 @@ fn files(desk: &Desk) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
 }
 
 fn export(desk: &Desk, name: &str) -> Vec<Value> {
-    serde_json::from_str::<Value>(&desk.read(name)).unwrap()["unsent"].as_array().unwrap().clone()
+    desk.json(name)["unsent"].as_array().unwrap().clone()
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -6,8 +6,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::import::recording;
-use crate::support::{Desk, Ran};
+use crate::support::{Desk, Ran, recording};
 
 const HEAD: &str = "version: 1\ntitle: t\n";
 const LOGIN: &str = "steps:\n  - login: uwb\n";

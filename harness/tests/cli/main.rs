@@ -2,6 +2,8 @@
 
 mod agent;
 mod browsers;
+#[cfg(target_os = "linux")]
+mod children;
 mod clients;
 mod docs;
 mod explore;
@@ -12,6 +14,7 @@ mod inspect;
 mod leftovers;
 mod limits;
 mod mock_in_browser;
+mod reports;
 mod setup;
 mod snapshots;
 mod spellings;

@@ -1,6 +1,7 @@
 //! Runs `wls-harness` in an empty folder.
 
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
@@ -10,6 +11,16 @@ use tempfile::TempDir;
 /// The absolute path of one of the project's files.
 pub fn project(path: &str) -> String {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(path).display().to_string()
+}
+
+pub fn gunzip(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    flate2::read::GzDecoder::new(bytes).read_to_string(&mut text).unwrap();
+    text
+}
+
+pub fn recording(name: &str) -> String {
+    gunzip(&fs::read(project(&format!("harness/tests/recordings/{name}.gz"))).unwrap())
 }
 
 /// A user's working folder. The harness's temporary files go to `tmp` inside it.
@@ -68,8 +79,12 @@ impl Desk {
         self.command(args).output().unwrap().into()
     }
 
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
     pub fn report(&self) -> Value {
-        serde_json::from_str(&self.read("wls-report/report.json")).unwrap()
+        self.json("wls-report/report.json")
     }
 
     /// What the last run said of a requirement.
@@ -112,13 +127,10 @@ impl Ran {
 /// The topmost descendants whose command line holds one of the marks, guards aside.
 #[cfg(target_os = "linux")]
 pub fn processes_below(process: u32, marks: &[&str]) -> Vec<u32> {
-    let threads = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
-    let children: String =
-        threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
     let search = |child: u32| {
         let command = fs::read_to_string(format!("/proc/{child}/cmdline")).unwrap_or_default();
         let is_marked = !command.contains("\0guard\0") && marks.iter().any(|mark| command.contains(mark));
         if is_marked { vec![child] } else { processes_below(child, marks) }
     };
-    children.split_whitespace().flat_map(|id| search(id.parse().unwrap())).collect()
+    crate::children::of(process).into_iter().flat_map(search).collect()
 }

@@ -96,6 +96,15 @@ fn requests_on_a_quick_timer() {
     assert_given_up(with_page(script), "the client storms");
 }
 
+#[test]
+fn more_events_in_a_minute_than_the_limit() {
+    // Each request is two events, and none has to travel.
+    let desk = with_page(
+        "for (let n = 0; n <= 5000; n++) fetch('/api/storm', { signal: AbortSignal.abort() }).catch(() => {});",
+    );
+    desk.harness(&["run", "day/2.yaml", "--client", "client"]).exits(3).says("more than 10000 events");
+}
+
 /// Writes 300 MB.
 fn hoard(database: &str, store: &str) -> String {
     format!(

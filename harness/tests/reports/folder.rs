@@ -80,6 +80,22 @@ fn repeats_and_awkward_names_each_keep_their_history() {
 }
 
 #[test]
+fn repeats_of_equal_length_and_duration_each_keep_their_history() {
+    let dir = tempdir().unwrap();
+    let repeats = [false, true].map(|met| (looking("a", met), &[][..]));
+    report(dir.path(), &run(&["a", "a"]), &repeats, &Options::default());
+    let assert_own_histories = || {
+        for scenario in report_json(dir.path())["scenarios"].as_array().unwrap() {
+            let history = read(dir.path(), scenario["history"].as_str().unwrap());
+            assert_eq!(history.contains(r#""met":true"#), scenario["verdict"] == "passed");
+        }
+    };
+    assert_own_histories();
+    again(&[dir.path()], dir.path()).unwrap();
+    assert_own_histories();
+}
+
+#[test]
 fn a_saved_run_is_judged_again_in_place() {
     let dir = tempdir().unwrap();
     let dir = one_scenario(dir.path(), &run(&["a", "interrupted"]), false);

@@ -3,6 +3,5 @@
 mod folder;
 mod formats;
 mod page;
-mod real_run;
 mod sample;
 mod verdicts;

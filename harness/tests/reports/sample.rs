@@ -6,8 +6,8 @@ use std::path::Path;
 use serde_json::{Value, json};
 use wls_harness::checks::{self, Finding, Judgement, Verdict};
 use wls_harness::history::{
-    Act, Asker, Change, Entry, Event, Expected, FORMAT_VERSION, History, Level, Outcome, Payload, Realm,
-    Reply, Request, RunInfo, ScenarioInfo, Step, Strategy, Target, What,
+    Act, Asker, Change, Comparison, Entry, Event, Expected, FORMAT_VERSION, History, Level, Outcome, Payload,
+    Realm, Reply, Request, RunInfo, ScenarioInfo, Snapshot, Step, Strategy, Target, What,
 };
 use wls_harness::report::{Folder, Options, ScenarioResult, Summary};
 
@@ -112,7 +112,7 @@ fn empty(name: &str) -> History {
     History { version: FORMAT_VERSION, scenario, started, ..History::default() }
 }
 
-pub fn step(history: &mut History, text: &str, act: Act) {
+fn step(history: &mut History, text: &str, act: Act) {
     history.scenario.source += &format!("  - {text}\n");
     let (file, line) = (history.scenario.file.clone(), history.steps.len() + 4);
     history.steps.push(Step {
@@ -164,8 +164,9 @@ pub fn report(
 ) -> Summary {
     let folder = Folder::begin(dir, run).unwrap();
     let results = histories.iter().map(|(history, verdicts)| {
-        folder.save(history).unwrap();
-        judged(history, run, verdicts)
+        let mut result = judged(history, run, verdicts);
+        folder.save(history, &mut result).unwrap();
+        result
     });
     let summary = Summary::new(run.clone(), results.collect());
     folder.finish(&summary, options).unwrap();
@@ -181,7 +182,7 @@ pub fn report_json(dir: &Path) -> Value {
 }
 
 /// Markup of every format, terminal codes, and characters that XML forbids.
-pub const HOSTILE: &str = "</script></style><img id=injected src=x onerror=\"document.title='injected'\">\
+const HOSTILE: &str = "</script></style><img id=injected src=x onerror=\"document.title='injected'\">\
     ]]>&amp;`` [link](https://example.org) @someone | \u{1b}[2J\u{7}\u{0}\u{9b}\u{202e}\u{ffff}\r\n::error::x\n# Heading";
 
 /// A failing run with [`HOSTILE`] in every text that comes from outside.
@@ -202,13 +203,8 @@ pub fn hostile_report(dir: &Path) -> Summary {
         What::Expectation { met: false, expected: text(), seen: text() },
     ];
     moment(&mut history, 1, events);
-    let comparison = wls_harness::history::Comparison::Differs { file: text(), diff: text() };
-    history.snapshots.push(wls_harness::history::Snapshot {
-        step: 0,
-        name: text(),
-        text: text(),
-        comparison,
-    });
+    let comparison = Comparison::Differs { file: text(), diff: text() };
+    history.snapshots.push(Snapshot { step: 0, name: text(), text: text(), comparison });
 
     let excuse = |requirement| Expected { reason: text(), ..expected(HOSTILE, requirement, "failed") };
     let run = RunInfo {

@@ -10,6 +10,7 @@ mod timeline;
 mod writes;
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -17,8 +18,8 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
 
-use super::folder::read_versioned;
-use super::{Folder, Options, Summary};
+use super::files::read_versioned;
+use super::{Options, Summary};
 use crate::checks::{Class, Verdict};
 use crate::history::History;
 use record::Record;
@@ -40,7 +41,7 @@ struct Page<'a> {
     script_hash: String,
 }
 
-pub fn write(out: &mut dyn Write, summary: &Summary, options: &Options, folder: &Folder) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, summary: &Summary, options: &Options, dir: &Path) -> io::Result<()> {
     // A browser hashes the script after it has normalised the line ends.
     let script = SCRIPT.replace("\r\n", "\n");
     let script_hash = BASE64_STANDARD.encode(Sha256::digest(&script));
@@ -48,13 +49,12 @@ pub fn write(out: &mut dyn Write, summary: &Summary, options: &Options, folder: 
         .write_into(out)?;
 
     for (index, result) in summary.scenarios.iter().enumerate() {
-        let file = folder.history_file(result);
-        let history: History = match &file {
-            Some(file) => read_versioned(&folder.dir().join(file)).map_err(io::Error::other)?,
+        let history: History = match &result.history_file {
+            Some(file) => read_versioned(&dir.join(file)).map_err(io::Error::other)?,
             None => History::default(),
         };
         let mut packed = GzEncoder::new(Vec::new(), Compression::new(4));
-        packed.write_all(ScenarioView::new(result, &history, file).render()?.as_bytes())?;
+        packed.write_all(ScenarioView::new(result, &history).render()?.as_bytes())?;
         let packed = BASE64_STANDARD.encode(packed.finish()?);
         writeln!(out, r#"<script type="text/plain" id="packed-{index}">{packed}</script>"#)?;
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::local;
 use crate::checks::{Class, Verdict};
 use crate::history::Level;
-use crate::report::result::NO_WORKER;
+use crate::report::problem::NO_WORKER;
 use crate::report::summary::Group;
 use crate::report::text::{self, key};
 use crate::report::{Headline, Lang, Options, RequirementResult, ScenarioResult, Shift, Summary, Trend};
@@ -171,9 +171,8 @@ impl<'a> Record<'a> {
     }
 
     pub fn hazards(&self) -> Vec<Item<'a>> {
-        let observed =
-            self.summary.of_class(Class::Hazard).filter(|result| result.verdict == Verdict::Observed);
-        observed
+        self.summary
+            .observed_hazards()
             .map(|result| Item {
                 subject: result.requirement.id,
                 meaning: self.say(result.requirement.english, result.requirement.german).to_owned(),

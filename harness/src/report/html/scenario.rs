@@ -21,8 +21,6 @@ const DAY: i64 = 24 * 60 * 60;
 pub struct ScenarioView<'a> {
     result: &'a ScenarioResult,
     history: &'a History,
-    /// Where the whole history is.
-    file: Option<String>,
     problems: Vec<Located<'a>>,
     steps: Vec<StepView<'a>>,
     writes: Vec<Write<'a>>,
@@ -45,7 +43,7 @@ struct Logged<'a> {
 }
 
 impl<'a> ScenarioView<'a> {
-    pub fn new(result: &'a ScenarioResult, history: &'a History, file: Option<String>) -> Self {
+    pub fn new(result: &'a ScenarioResult, history: &'a History) -> Self {
         let rows = Rows::new(history);
         let writes = Writes::new(history, &rows);
         let locate = |problem: &'a Problem| {
@@ -62,7 +60,7 @@ impl<'a> ScenarioView<'a> {
         let marked = problems.iter().filter_map(|located| located.row).collect();
         let steps = Layout { history, rows: &rows, writes: &writes, marked }.steps();
         let started = local(jiff::Timestamp::from_millisecond(history.started).unwrap_or_default());
-        Self { result, history, file, problems, steps, writes: writes.all, started }
+        Self { result, history, problems, steps, writes: writes.all, started }
     }
 
     /// `08:00:31`, or `08:00:31 +1d` on the next day.

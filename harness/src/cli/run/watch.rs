@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use notify::{RecursiveMode, Watcher};
 
-use super::{Exit, NO_VERDICT, output};
+use crate::cli::{Exit, NO_VERDICT, output};
 use crate::jobs::Stop;
 
 /// A build writes many files. It counts as done once it has written none for this long.

@@ -2,8 +2,8 @@
 
 use jiff::tz::TimeZone;
 
-use super::output;
 use crate::checks::Verdict;
+use crate::cli::output;
 use crate::client::Client;
 use crate::jobs::Stop;
 use crate::report::{ScenarioResult, entries, text};

@@ -1,15 +1,9 @@
 //! The reports of the real program on a real client.
 
-use std::fs;
-use std::io::Read;
-use std::path::Path;
-use std::process::Command;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
-use tempfile::tempdir;
 use wls_mock::Election;
 
-use crate::sample::{read, report_json};
+use crate::support::{Desk, gunzip};
 
 /// Added to the reference client's page: it puts its secrets wherever a history could pick them up.
 const TELLTALE: &str = r#"
@@ -36,29 +30,6 @@ steps:
   - expect: { text: not on the page }
 ";
 
-fn harness(dir: &Path, args: &[&str]) -> (Option<i32>, String) {
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_wls-harness")).current_dir(dir).args(args).output().unwrap();
-    (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-}
-
-fn copy_folder(from: &Path, to: &Path) {
-    fs::create_dir_all(to).unwrap();
-    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
-        if entry.path().is_dir() {
-            copy_folder(&entry.path(), &to.join(entry.file_name()));
-        } else {
-            fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
-        }
-    }
-}
-
-fn gunzip(bytes: &[u8]) -> String {
-    let mut text = String::new();
-    flate2::read::GzDecoder::new(bytes).read_to_string(&mut text).unwrap();
-    text
-}
-
 /// The first scenario's view, which a search of the file would miss.
 fn unpacked(html: &str) -> String {
     let packed = html.split(r#"id="packed-0">"#).nth(1).unwrap().split('<').next().unwrap();
@@ -67,22 +38,13 @@ fn unpacked(html: &str) -> String {
 
 #[test]
 fn no_cookie_token_or_pin_is_in_any_output() {
-    let dir = tempdir().unwrap();
-    let dir = dir.path();
-    copy_folder(
-        &Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/clients/reference"),
-        &dir.join("client"),
-    );
-    fs::write(
-        dir.join("client/app/page/main.js"),
-        format!("{TELLTALE}{}", read(dir, "client/app/page/main.js")),
-    )
-    .unwrap();
-    fs::write(dir.join("secrets.yaml"), SCENARIO).unwrap();
+    let desk = Desk::new();
+    desk.copy("fixtures/clients/reference", "client").write("secrets.yaml", SCENARIO);
+    desk.write("client/app/page/main.js", format!("{TELLTALE}{}", desk.read("client/app/page/main.js")));
 
-    let (code, printed) = harness(dir, &["run", "secrets.yaml", "--client", "client"]);
-    assert_eq!(code, Some(1), "{printed}");
-    assert!(!printed.contains('\x1b') && printed.contains("secrets.yaml:8"), "{printed}");
+    let ran = desk.harness(&["run", "secrets.yaml", "--client", "client"]);
+    let printed = &ran.exits(1).says("secrets.yaml:8").text;
+    assert!(!printed.contains('\x1b'), "{printed}");
 
     let files = [
         "run.json",
@@ -92,12 +54,12 @@ fn no_cookie_token_or_pin_is_in_any_output() {
         "report.html",
         "histories/secrets.history.json",
     ];
-    let [files @ .., html, history] = files.map(|name| read(&dir.join("wls-report"), name));
+    let [files @ .., html, history] = files.map(|name| desk.read(&format!("wls-report/{name}")));
     let view = unpacked(&html);
     assert!(view.contains("told XSRF-TOKEN=[removed] and [removed]"), "the client did not tell: {history}");
 
     let pin = Election::builtin().user("uwb").unwrap().pin.clone();
-    for text in files.iter().chain([&printed, &html, &history, &view]) {
+    for text in files.iter().chain([printed, &html, &history, &view]) {
         // The mock's session ids and tokens are 32 hexadecimal digits, and a digest has 64.
         let text = text.replace("%3D", "=");
         let mut words = text.split(|c: char| !c.is_ascii_hexdigit());
@@ -110,30 +72,25 @@ fn no_cookie_token_or_pin_is_in_any_output() {
         }
     }
 
-    let first = report_json(&dir.join("wls-report"));
-    assert_eq!(harness(dir, &["report", "wls-report", "--report-dir", "again"]).0, Some(1));
-    assert_eq!(report_json(&dir.join("again")), first);
+    desk.harness(&["report", "wls-report", "--report-dir", "again"]).exits(1);
+    assert_eq!(desk.json("again/report.json"), desk.report());
 }
 
 /// The files are as format version 1 was written, and must never be edited. Their client takes a 500
 /// for success.
 #[test]
 fn a_run_saved_in_format_version_1_still_opens() {
-    let dir = tempdir().unwrap();
-    let dir = dir.path();
-    fs::create_dir(dir.join("histories")).unwrap();
-    fs::write(dir.join("histories/a.history.json"), gunzip(include_bytes!("version-1/history.json.gz")))
-        .unwrap();
-    fs::write(dir.join("run.json"), include_bytes!("version-1/run.json")).unwrap();
-    fs::write(dir.join("earlier.json"), gunzip(include_bytes!("version-1/report.json.gz"))).unwrap();
+    let desk = Desk::new();
+    desk.write("histories/a.history.json", gunzip(include_bytes!("version-1/history.json.gz")));
+    desk.write("run.json", include_bytes!("version-1/run.json"));
+    desk.write("earlier.json", gunzip(include_bytes!("version-1/report.json.gz")));
 
-    let (code, printed) = harness(dir, &["report", ".", "--baseline", "earlier.json"]);
-    assert_eq!(code, Some(1), "{printed}");
-    let report = report_json(dir);
+    desk.harness(&["report", ".", "--baseline", "earlier.json"]).exits(1);
+    let report = desk.json("report.json");
     let judged = &report["scenarios"][0]["judged"];
     assert_eq!([&judged["safe.no-lost-write"], &judged["init.preload"]], ["failed", "passed"]);
     assert_eq!(report["baseline"]["run"]["client"], "Example client");
-    let view = unpacked(&read(dir, "report.html"));
+    let view = unpacked(&desk.read("report.html"));
     assert!(
         view.contains("sent again, the request failed, stored clean"),
         "the lost write's story is not told"
