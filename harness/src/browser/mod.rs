@@ -24,7 +24,7 @@ use guard::{Guarded, Scratch};
 pub use programs::{Options, Place, Programs};
 
 const PROFILE: &str = "profile";
-const TIME_ZONE: &str = "Europe/Berlin";
+pub const TIME_ZONE: &str = "Europe/Berlin";
 
 const LEAST_ROOM: u64 = 64 << 20;
 

@@ -95,4 +95,5 @@ fn a_run_saved_in_format_version_1_still_opens() {
         view.contains("sent again, the request failed, stored clean"),
         "the lost write's story is not told"
     );
+    assert!(view.contains("times in Europe/Berlin"));
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use tempfile::tempdir;
 use wls_harness::checks::Verdict::{Failed, Observed, Passed};
 use wls_harness::history::{Gap, GapCause, History, RunInfo};
-use wls_harness::report::{Baseline, Options, Summary, terminal};
+use wls_harness::report::{Baseline, Lang, Options, Summary, terminal};
 
 use crate::sample::{URL, expected, hostile_report, judged, looking, read, report, report_json, run};
 
@@ -141,4 +141,15 @@ fn outside_text_stays_text_in_the_terminal_in_xml_and_in_markdown() {
     // The text's longest run of backticks is two, so every second piece is outside a code span.
     let outside: String = markdown.lines().flat_map(|line| line.split("```").step_by(2)).collect();
     assert!(!outside.contains(['<', '@', '[']) && !outside.contains("# Heading"), "{outside}");
+}
+
+#[test]
+fn the_record_says_what_was_seen_of_a_failure() {
+    for (lang, label) in [(Lang::En, "Seen:"), (Lang::De, "Beobachtet:")] {
+        let dir = tempdir().unwrap();
+        mixed(dir.path(), &Options { lang, ..Options::default() });
+        let html = read(dir.path(), "report.html");
+        assert!(html.contains(&format!(r#"{label} <span lang="en">the backend holds nothing"#)));
+        assert_eq!(html.contains("headings are those of the German concept"), lang == Lang::En);
+    }
 }

@@ -15,14 +15,16 @@ pub const RULES: &[Rule] = &[
     Rule::hazard(
         "hazard.wipe-unsent",
         "Another user's login erases writes that were never sent.",
-        "Die Anmeldung eines anderen Benutzers löscht nie übertragene Eingaben.",
+        "Meldet sich ein anderer Benutzer an, werden Eingaben gelöscht, die noch nicht übertragen \
+             wurden.",
         wipe_unsent,
     )
     .reading_the_store(),
     Rule::hazard(
         "hazard.stale-device",
         "After a Koffertausch, the old notebook's unsent values overwrite newer ones.",
-        "Nach einem Koffertausch überschreiben ungesendete Werte des alten Notebooks neuere.",
+        "Nach einem Koffertausch werden neuere Werte durch ungesendete Werte des alten Notebooks \
+             überschrieben.",
         stale_device,
     ),
     Rule::hazard(

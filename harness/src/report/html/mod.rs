@@ -20,6 +20,7 @@ use sha2::{Digest, Sha256};
 
 use super::files::read_versioned;
 use super::{Options, Summary};
+use crate::browser::TIME_ZONE;
 use crate::checks::{Class, Verdict};
 use crate::history::History;
 use record::Record;
@@ -61,7 +62,7 @@ pub fn write(out: &mut dyn Write, summary: &Summary, options: &Options, dir: &Pa
     writeln!(out, "</body></html>")
 }
 
-/// Times are shown as the polling station has them.
+/// Times are shown as the browser had them.
 fn local(time: jiff::Timestamp) -> jiff::ZonedDateTime {
-    time.in_tz("Europe/Berlin").unwrap_or_else(|_| time.to_zoned_datetime(jiff::tz::TimeZone::UTC))
+    time.in_tz(TIME_ZONE).unwrap_or_else(|_| time.to_zoned_datetime(jiff::tz::TimeZone::UTC))
 }

@@ -12,6 +12,7 @@ use crate::report::{Headline, Lang, Options, RequirementResult, ScenarioResult, 
 
 /// About as many fit on the first sheet, below the headline verdicts.
 const ITEMS_ON_FIRST_PAGE: usize = 12;
+const LONGEST_SEEN: usize = 160;
 
 pub struct Record<'a> {
     pub summary: &'a Summary,
@@ -30,6 +31,8 @@ pub struct Badge {
 pub struct Item<'a> {
     pub subject: &'a str,
     pub meaning: String,
+    /// For a failure, what its first scenario showed.
+    pub seen: Option<String>,
     pub badge: Badge,
     pub reason: Option<&'a str>,
     /// Further subjects that fall short for the same reason.
@@ -145,7 +148,16 @@ impl<'a> Record<'a> {
             scenarios.dedup();
             let problem = group[0].1;
             let (meaning, badge) = (problem.meaning(self.lang), self.badge(&verdict, &false));
-            Item { subject: &problem.subject, meaning, badge, reason: None, also: Vec::new(), scenarios }
+            let seen = (verdict == Verdict::Failed).then(|| text::shorten(&problem.seen, LONGEST_SEEN));
+            Item {
+                subject: &problem.subject,
+                meaning,
+                seen,
+                badge,
+                reason: None,
+                also: Vec::new(),
+                scenarios,
+            }
         };
         groups.into_iter().map(item).collect()
     }
@@ -156,6 +168,7 @@ impl<'a> Record<'a> {
             let item = items.entry((key(problem.verdict), reason)).or_insert_with(|| Item {
                 subject: &problem.subject,
                 meaning: problem.meaning(self.lang),
+                seen: None,
                 badge: self.badge(&problem.verdict, &false),
                 reason: Some(reason),
                 also: Vec::new(),
@@ -176,6 +189,7 @@ impl<'a> Record<'a> {
             .map(|result| Item {
                 subject: result.requirement.id,
                 meaning: self.say(result.requirement.english, result.requirement.german).to_owned(),
+                seen: None,
                 badge: self.badge(&result.verdict, &false),
                 reason: None,
                 also: Vec::new(),
@@ -186,7 +200,9 @@ impl<'a> Record<'a> {
 
     /// How many failures are told in full: shortfalls and hazards must stay on the first page.
     pub fn room_for_failures(&self) -> usize {
-        ITEMS_ON_FIRST_PAGE.saturating_sub(self.shortfalls().len() + self.hazards().len()).max(1)
+        let room = ITEMS_ON_FIRST_PAGE.saturating_sub(self.shortfalls().len() + self.hazards().len());
+        // With what was seen, a failure is half as high again.
+        (room * 2 / 3).max(1)
     }
 
     /// The requirements of a class, by the concept's headings.
@@ -244,6 +260,6 @@ impl<'a> Record<'a> {
 }
 
 fn date(rfc_3339: &str, lang: Lang) -> String {
-    let format = lang.pick("%-d %B %Y, %H:%M %Z", "%d.%m.%Y, %H:%M Uhr");
+    let format = lang.pick("%-d %B %Y, %H:%M %Z", "%d.%m.%Y, %H:%M Uhr %Z");
     rfc_3339.parse().map_or_else(|_| rfc_3339.to_owned(), |time| local(time).strftime(format).to_string())
 }
