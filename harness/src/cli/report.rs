@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Exit, output};
-use crate::report::{self, Options};
+use crate::report::{self, Baseline, Options};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -17,7 +17,9 @@ pub struct Args {
     options: Options,
 }
 
-pub fn run(args: Args) -> Exit {
+pub fn run(mut args: Args) -> Exit {
+    args.options.baseline =
+        args.options.baseline.or_else(|| args.dirs.iter().find_map(|dir| Baseline::kept_in(dir)));
     let target = args.report_dir.unwrap_or_else(|| match args.dirs.as_slice() {
         [only] => only.clone(),
         _ => "wls-report".into(),

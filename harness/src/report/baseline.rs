@@ -11,7 +11,7 @@ use super::{Error, Summary};
 use crate::checks::Verdict;
 
 /// The part of an earlier report.json that a comparison needs.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, Serialize)]
 pub struct Baseline {
     pub(super) run: EarlierRun,
     requirements: Vec<Earlier>,
@@ -24,7 +24,7 @@ pub(super) struct EarlierRun {
     pub date: String,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, Serialize)]
 struct Earlier {
     #[serde(alias = "id")]
     name: String,
@@ -72,6 +72,15 @@ impl Baseline {
     /// Takes a report folder, or its report.json.
     pub fn read(path: &Path) -> Result<Self, Error> {
         read_versioned(&if path.is_file() { path.to_owned() } else { path.join(REPORT_JSON) })
+    }
+
+    /// The one with which the report in this folder was compared, if it has kept that.
+    pub fn kept_in(dir: &Path) -> Option<Self> {
+        #[derive(Deserialize)]
+        struct Report {
+            baseline: Option<Baseline>,
+        }
+        read_versioned::<Report>(&dir.join(REPORT_JSON)).ok()?.baseline
     }
 
     /// Worse first; requirements before scenarios.

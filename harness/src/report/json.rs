@@ -5,8 +5,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::baseline::EarlierRun;
-use super::{Options, Problem, Shift, Summary, Surprise};
+use super::{Baseline, Options, Problem, Shift, Summary, Surprise};
 use crate::checks::{Class, Verdict};
 use crate::history::{FORMAT_VERSION, Level, RunInfo};
 
@@ -53,7 +52,8 @@ struct Scenario<'a> {
 
 #[derive(Serialize)]
 struct Comparison<'a> {
-    run: &'a EarlierRun,
+    #[serde(flatten)]
+    baseline: &'a Baseline,
     changes: Vec<Shift>,
 }
 
@@ -96,7 +96,7 @@ pub fn write(out: &mut dyn Write, summary: &Summary, options: &Options) -> io::R
         requirements: requirements.collect(),
         scenarios: scenarios.collect(),
         baseline: (options.baseline.as_ref())
-            .map(|baseline| Comparison { run: &baseline.run, changes: baseline.shifts(summary) }),
+            .map(|baseline| Comparison { baseline, changes: baseline.shifts(summary) }),
     };
     serde_json::to_writer_pretty(&mut *out, &report)?;
     writeln!(out)

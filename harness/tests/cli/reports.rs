@@ -96,4 +96,7 @@ fn a_run_saved_in_format_version_1_still_opens() {
         "the lost write's story is not told"
     );
     assert!(view.contains("times in Europe/Berlin"));
+
+    desk.harness(&["report", ".", "--lang", "de"]).exits(1).says("Since Example client");
+    assert_eq!(desk.json("report.json")["baseline"], report["baseline"]);
 }
