@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use wls_mock::Duration;
 
 use super::inputs::{ClientArgs, check_hazards, check_requirements, with_scratch};
-use super::output::{self, quoted};
+use super::output::{self, REPEAT_APART, quoted};
 use super::{Exit, NO_VERDICT};
 use crate::browser;
 use crate::client::Client;
@@ -151,7 +151,7 @@ impl Args {
         let fail_on = if is_hazard(subject) { format!(" --fail-on {subject}") } else { String::new() };
         let (file, client, browser) =
             (quoted(&file.to_string_lossy()), self.client.spelt(), self.browser.spelt());
-        format!("wls-harness run {file}{client}{browser}{fail_on}")
+        format!("wls-harness run {file}{client}{browser}{fail_on}{REPEAT_APART}")
     }
 
     fn show_command(&self) -> String {

@@ -5,6 +5,9 @@ use std::path::Path;
 
 use crate::report::{Folder, Options, Summary, terminal};
 
+/// Ends a command that repeats a failure, so that it does not replace the report of a whole run.
+pub const REPEAT_APART: &str = " --report-dir wls-repeat";
+
 pub fn colour() -> bool {
     io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }

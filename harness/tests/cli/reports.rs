@@ -43,7 +43,7 @@ fn no_cookie_token_or_pin_is_in_any_output() {
     desk.write("client/app/page/main.js", format!("{TELLTALE}{}", desk.read("client/app/page/main.js")));
 
     let ran = desk.harness(&["run", "secrets.yaml", "--client", "client"]);
-    let printed = &ran.exits(1).says("secrets.yaml:8").text;
+    let printed = &ran.exits(1).says("secrets.yaml:8").says("--client client --report-dir wls-repeat").text;
     assert!(!printed.contains('\x1b'), "{printed}");
 
     let files = [

@@ -8,7 +8,7 @@ use wls_mock::Election;
 
 use super::prompt;
 use crate::cli::inputs::ClientArgs;
-use crate::cli::output::quoted;
+use crate::cli::output::{REPEAT_APART, quoted};
 use crate::profile::Profile;
 use crate::scenario::{self, Scenario};
 use crate::{browser, report};
@@ -96,6 +96,7 @@ impl Args {
         if self.seed != 0 {
             command += &format!(" --seed {}", self.seed);
         }
-        command + &self.fail_on.iter().map(|id| format!(" --fail-on {}", quoted(id))).collect::<String>()
+        command.extend(self.fail_on.iter().map(|id| format!(" --fail-on {}", quoted(id))));
+        command + REPEAT_APART
     }
 }
