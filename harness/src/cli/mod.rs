@@ -58,7 +58,7 @@ enum Command {
     Inspect(Box<inspect::Args>),
     /// Validate scenarios and profiles without a browser
     Check(check::Args),
-    /// Show each requirement with the scenarios that verify it
+    /// Show each requirement with the scenarios that verify it, or print a built-in scenario
     List(list::Args),
     /// Judge and render saved histories again, or merge the parts of a sharded run
     Report(report::Args),

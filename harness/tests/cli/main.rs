@@ -13,6 +13,7 @@ mod init;
 mod inspect;
 mod leftovers;
 mod limits;
+mod list;
 mod mock_in_browser;
 mod reports;
 mod setup;
