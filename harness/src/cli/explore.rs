@@ -53,7 +53,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     replays: u32,
     /// Print this day as a scenario, and play nothing
-    #[arg(long, value_name = "DAY", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "DAY", value_parser = parse_day)]
     show: Option<u64>,
     /// How many browsers run side by side [default: the number of cores]
     #[arg(long, short, value_name = "N")]
@@ -63,6 +63,10 @@ pub struct Args {
     report_dir: PathBuf,
     #[command(flatten)]
     browser: browser::Options,
+}
+
+fn parse_day(text: &str) -> Result<u64, &'static str> {
+    text.parse().ok().filter(|day| *day > 0).ok_or("give a day's number; days count from 1")
 }
 
 pub fn run(args: Args) -> Exit {
@@ -112,7 +116,7 @@ fn run_on(client: &Client, args: &Args, stop: &Stop) -> Exit {
         }
     })?;
     explorer.progress.finish_and_clear();
-    output::print(&outcome.summary(&args.show_command()));
+    output::print(&outcome.summary(&args.show_command(), &explorer.sought));
     if let Err(error) = &written {
         eprintln!("error: {error}");
     }

@@ -88,6 +88,9 @@ impl Explorer<'_> {
             let breaks_off = trial.history.gap.as_ref().is_some_and(|gap| gap.cause != GapCause::NoWorker);
             let fails = trial.failure(&sighting.subject).is_some() && (may_break_off || !breaks_off);
             may_break_off &= !fails || breaks_off;
+            if fails && self.progress.is_hidden() {
+                self.tell(&format!("{}: down to {} steps", sighting.subject, draft.lines.len()));
+            }
             fails
         })
         .await

@@ -138,7 +138,7 @@ impl Outcome {
     }
 
     /// `show` is the command that prints a day, less the day's number.
-    pub fn summary(&self, show: &str) -> String {
+    pub fn summary(&self, show: &str, sought: &[&str]) -> String {
         let mut text = String::new();
         let mut say = |line: String| text += &(line.replace(char::is_control, " ") + "\n");
         say(format!("Days that reached{UNSENT:>22}{UNDER_WAY:>17}"));
@@ -146,9 +146,8 @@ impl Outcome {
             let days = |state| self.situations.get(&format!("{event} {state}")).copied().unwrap_or(0);
             say(format!("  {event:<15}{:>22}{:>17}", days(UNSENT), days(UNDER_WAY)));
         }
-        let missed: Vec<_> =
-            self.judged.iter().filter(|(_, days)| **days == 0).map(|(id, _)| &**id).collect();
-        say(format!("Judged: {} of {} requirements", self.judged.len() - missed.len(), self.judged.len()));
+        let missed: Vec<_> = sought.iter().copied().filter(|id| self.judged.get(*id) == Some(&0)).collect();
+        say(format!("Judged: {} of {} requirements sought", sought.len() - missed.len(), sought.len()));
         if !missed.is_empty() {
             say(format!("Never reached: {}", missed.join(", ")));
         }
@@ -197,5 +196,18 @@ impl Outcome {
             self.dir.join(SUMMARY).display()
         ));
         text.trim_end().to_owned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Outcome;
+
+    #[test]
+    fn only_what_was_sought_is_missed() {
+        let mut outcome = Outcome::default();
+        outcome.count(&[]);
+        let summary = outcome.summary("", &["sync.order"]);
+        assert!(summary.contains("0 of 1 requirements sought\nNever reached: sync.order\n"), "{summary}");
     }
 }

@@ -35,6 +35,7 @@ fn a_note_leads_to_a_short_scenario_that_fails_until_the_client_is_mended() {
     let search = ["explore", "--around", "note.csv", "--seed", "25", "--fail-fast", "--replays", "2", "-j1"];
     desk.harness(&[&search[..], &["--patch", &mutant]].concat())
         .exits(1)
+        .says("safe.no-lost-write: down to ")
         .says(&format!("run {finding} --patch"));
     let found = &summary(&desk)["findings"][0];
     assert!(found["steps"].as_u64().unwrap() <= 5 && found["repeated"] == 2, "{found}");
@@ -51,5 +52,6 @@ fn bad_input_is_refused_before_a_browser_starts() {
     desk.harness(&["explore", "--around", "note.csv"]).exits(2).says("note.csv:1: unknown event");
     desk.harness(&["explore", "--only", "sync.ordre"]).exits(2).says("did you mean `sync.order`");
     desk.harness(&["explore", "--only", "sync", "--skip", "sync"]).exits(2).says("nothing to look for");
+    desk.harness(&["explore", "--show", "0"]).exits(2).says("days count from 1");
     assert!(!desk.path("wls-explore").exists());
 }
