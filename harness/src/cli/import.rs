@@ -35,7 +35,7 @@ pub fn run(args: Args) -> Exit {
         output::print(text.trim_end());
         return Ok(0);
     };
-    output::write_new(&path, text.as_bytes())?;
+    output::write_new(&path, text.as_bytes(), output::Readers::Usual)?;
     remarks.iter().for_each(|remark| eprintln!("note: {remark}"));
     output::print(&format!("Wrote {} steps to {}", draft.lines.len(), path.display()));
     Ok(0)

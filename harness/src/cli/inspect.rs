@@ -59,7 +59,8 @@ pub fn run(args: Args) -> Exit {
             found.iter().flat_map(|it| it.unsent.iter().map(|unsent| (&*it.origin, unsent))).collect();
         if let Some(path) = &args.export {
             let all: Vec<_> = unsent.iter().map(|(origin, unsent)| exported(origin, unsent)).collect();
-            output::write_new(path, format!("{:#}\n", json!({ "version": 1, "unsent": all })).as_bytes())?;
+            let text = format!("{:#}\n", json!({ "version": 1, "unsent": all }));
+            output::write_new(path, text.as_bytes(), output::Readers::OwnerOnly)?;
             output::print(&format!("Exported to {}", path.display()));
         }
         let problems: Vec<_> = unsent.iter().filter_map(|(_, unsent)| unsent.problem.as_deref()).collect();

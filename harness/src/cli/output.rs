@@ -1,5 +1,6 @@
 //! Writes to the terminal.
 
+use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
@@ -23,10 +24,21 @@ pub fn print_summary(summary: &Summary, folder: &Folder, options: &Options) {
     print(&format!("{text}\nReport: {}", folder.html().display()));
 }
 
+/// Who may read a new file.
+pub enum Readers {
+    /// As the umask has it.
+    Usual,
+    OwnerOnly,
+}
+
 /// Writes a file whole or not at all, and never over another.
-pub fn write_new(path: &Path, content: &[u8]) -> Result<(), String> {
+pub fn write_new(path: &Path, content: &[u8], readers: Readers) -> Result<(), String> {
     let write = || {
-        let mut file = tempfile::NamedTempFile::new_in(std::path::absolute(path)?.with_file_name(""))?;
+        let folder = std::path::absolute(path)?.with_file_name("");
+        let mut file = match readers {
+            Readers::Usual => tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?,
+            Readers::OwnerOnly => tempfile::NamedTempFile::new_in(folder)?,
+        };
         file.write_all(content)?;
         file.persist_noclobber(path).map(drop).map_err(io::Error::from)
     };

@@ -68,3 +68,11 @@ fn a_file_that_is_no_recording_is_refused_with_the_cause() {
         desk.write("day.har", content).harness(&["import", "day.har"]).exits(2).says("day.har: ").says(cause);
     }
 }
+
+#[test]
+fn the_scenario_is_as_readable_as_any_new_file() {
+    let desk = Desk::new();
+    desk.write("note.csv", "17:38;offline\n").harness(&["import", "note.csv", "-o", "day.yaml"]).exits(0);
+    let [note, day] = ["note.csv", "day.yaml"].map(|name| desk.path(name).metadata().unwrap().permissions());
+    assert_eq!(day, note);
+}
