@@ -114,6 +114,13 @@ impl Programs {
 
 /// With the browser's version, if it tells that without being started.
 async fn find_here(brand: Brand, options: &Options) -> Result<(Place, Option<String>), Error> {
+    if options.headed && lacks_display() {
+        return Err(Error::Setup(
+            "--headed needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set.\n\
+             Run it on a desktop, or leave --headed out."
+                .into(),
+        ));
+    }
     let (browser, driver) = (options.browser_of(brand)?, options.driver_of(brand)?);
     // There, `--version` opens a window.
     if cfg!(windows) && brand != Brand::Firefox {
@@ -131,6 +138,11 @@ async fn find_here(brand: Brand, options: &Options) -> Result<(Place, Option<Str
         )));
     }
     Ok((Place::Here { browser, driver, driver_version }, Some(version)))
+}
+
+fn lacks_display() -> bool {
+    let is_unset = |name| std::env::var_os(name).is_none_or(|value| value.is_empty());
+    cfg!(target_os = "linux") && is_unset("DISPLAY") && is_unset("WAYLAND_DISPLAY")
 }
 
 fn locate(brand: Brand, role: &str, chosen: Option<&Path>, places: Vec<PathBuf>) -> Result<PathBuf, Error> {

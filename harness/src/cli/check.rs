@@ -35,6 +35,11 @@ pub fn run(args: Args) -> Exit {
             }
         }
     }
+    if code == BAD_INPUT {
+        eprintln!(
+            "note: `check` reads scenarios and profiles; any other file is checked by the command that uses it"
+        );
+    }
     Ok(code)
 }
 

@@ -9,9 +9,8 @@ use crate::history::{History, RunInfo};
 
 /// Writes the reports on one saved run, or on all shards of one, into `target`.
 pub fn rebuild(sources: &[PathBuf], target: &Path, options: &Options) -> Result<(Summary, Folder), Error> {
-    let parts = (sources.iter())
-        .map(|dir| Ok((dir.as_path(), read_versioned(&dir.join(RUN_JSON))?)))
-        .collect::<Result<Vec<_>, Error>>()?;
+    let parts =
+        (sources.iter()).map(|dir| Ok((dir.as_path(), read_run(dir)?))).collect::<Result<Vec<_>, Error>>()?;
     let run = join(parts).map_err(Error::Merge)?;
 
     let real_target = target.canonicalize().ok();
@@ -42,15 +41,25 @@ pub fn rebuild(sources: &[PathBuf], target: &Path, options: &Options) -> Result<
     Ok((summary, folder))
 }
 
+fn read_run(dir: &Path) -> Result<RunInfo, Error> {
+    let holds_run = |dir: &Path| dir.join(RUN_JSON).exists();
+    let mut below = dir.read_dir().into_iter().flatten().flatten();
+    if !holds_run(dir) && below.any(|entry| holds_run(&entry.path())) {
+        return Err(Error::Merge(format!(
+            "{} holds no run, but folders in it do; name one, or all shards with {}",
+            dir.display(),
+            dir.join("*").display()
+        )));
+    }
+    read_versioned(&dir.join(RUN_JSON))
+}
+
 fn join(parts: Vec<(&Path, RunInfo)>) -> Result<RunInfo, String> {
     let (first_dir, first) = parts.first().ok_or("no folder was given")?;
     let mut by_number = BTreeMap::new();
     for (dir, run) in &parts {
-        if let Some(((what, a), (_, b))) =
-            identity(first).into_iter().zip(identity(run)).find(|(a, b)| a != b)
-        {
-            let (first_dir, dir) = (first_dir.display(), dir.display());
-            return Err(format!("the parts differ in {what}: {first_dir} has {a}, and {dir} has {b}"));
+        if let Some((what, how)) = difference((first_dir, first), (dir, run)) {
+            return Err(format!("the parts differ in {what}: {how}"));
         }
         let (number, of) = shard(run);
         if let Some((other, _)) = by_number.insert(number, (dir, run)) {
@@ -83,13 +92,30 @@ fn shard(run: &RunInfo) -> (u32, u32) {
     run.shard.unwrap_or((1, 1))
 }
 
-/// What all shards of one run have in common.
-fn identity(run: &RunInfo) -> [(&'static str, String); 11] {
+/// In what two runs differ that shards of one do not, and how. Digests come last, as they tell least.
+fn difference(
+    (a_dir, a): (&Path, &RunInfo),
+    (b_dir, b): (&Path, &RunInfo),
+) -> Option<(&'static str, String)> {
+    let (a_dir, b_dir) = (a_dir.display(), b_dir.display());
+    if let Some(((what, a), (_, b))) = settings(a).into_iter().zip(settings(b)).find(|(a, b)| a != b) {
+        return Some((what, format!("{a_dir} has {a}, and {b_dir} has {b}")));
+    }
+    let (what, cause) = if a.client_digest != b.client_digest {
+        ("the client's files", "another build or --patch; build once, and give every shard that build")
+    } else if a.profile_digest != b.profile_digest {
+        ("the profile", "another text of the profile, or of a script that it names")
+    } else if a.suite_digest != b.suite_digest {
+        ("the selected scenarios", "other files, folders or --only, or an edited scenario or fragment")
+    } else {
+        return None;
+    };
+    Some((what, format!("{b_dir} was run otherwise than {a_dir}, with {cause}")))
+}
+
+fn settings(run: &RunInfo) -> [(&'static str, String); 8] {
     [
         ("the client", run.client.clone()),
-        ("the client's files", run.client_digest.clone().unwrap_or_else(|| "no digest".to_owned())),
-        ("the profile", run.profile_digest.clone()),
-        ("the selected scenarios", run.suite_digest.clone()),
         ("the election", run.election.clone()),
         ("the browser", format!("{} {}", run.browser, run.browser_version)),
         ("the harness", run.harness.clone()),

@@ -76,3 +76,12 @@ fn the_scenario_is_as_readable_as_any_new_file() {
     let [note, day] = ["note.csv", "day.yaml"].map(|name| desk.path(name).metadata().unwrap().permissions());
     assert_eq!(day, note);
 }
+
+#[test]
+fn a_spreadsheet_is_to_be_saved_as_csv() {
+    Desk::new()
+        .write("note.XLSX", "PK")
+        .harness(&["import", "note.XLSX"])
+        .exits(2)
+        .says("save the sheet as CSV");
+}

@@ -2,6 +2,7 @@
 
 mod agent;
 mod browsers;
+mod check;
 #[cfg(target_os = "linux")]
 mod children;
 mod clients;

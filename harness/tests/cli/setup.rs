@@ -28,3 +28,12 @@ fn a_driver_of_another_version_is_named_with_both_versions() {
     assert!(Command::new("sh").args(["-c", script]).current_dir(desk.path("")).status().unwrap().success());
     desk.harness(&["run", "--driver-path", "./old-driver"]).exits(3).says("version 99.0.1").says(REMEDY);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_window_needs_a_display() {
+    let desk = Desk::new();
+    let mut command = desk.command(&["run", "--headed"]);
+    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WLS_WEBDRIVER");
+    Ran::from(command.output().unwrap()).exits(3).says("--headed needs a display");
+}

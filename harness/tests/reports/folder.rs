@@ -145,6 +145,7 @@ fn shards_that_are_missing_doubled_or_of_another_run_are_refused() {
     let first = one_scenario(&dir.path().join("1"), &shard(1, "a"), true);
     assert!(again(&[&first], &merged).unwrap_err().contains("shard 2/2 is missing"));
     assert!(again(&[&first, &first], &merged).unwrap_err().contains("each hold shard 1/2"));
+    assert!(again(&[dir.path()], &merged).unwrap_err().ends_with(dir.path().join("*").to_str().unwrap()));
 
     for (what, other) in [
         ("the client's files", RunInfo { client_digest: Some("other".into()), ..shard(2, "b") }),
@@ -155,10 +156,9 @@ fn shards_that_are_missing_doubled_or_of_another_run_are_refused() {
         ("the number of shards", RunInfo { shard: Some((2, 3)), ..shard(2, "b") }),
     ] {
         one_scenario(&second, &other, true);
-        assert!(
-            again(&[&first, &second], &merged).unwrap_err().contains(&format!("differ in {what}:")),
-            "{what}"
-        );
+        let refusal = again(&[&first, &second], &merged).unwrap_err();
+        assert!(refusal.contains(&format!("differ in {what}:")), "{refusal}");
+        assert!(!refusal.contains("b3b3b3b3"), "a digest tells nothing: {refusal}");
     }
     assert!(!merged.exists());
 
