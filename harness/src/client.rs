@@ -55,7 +55,7 @@ impl Client {
         if self.profile.previous.is_none() && !patch.new_release {
             self.releases.previous = self.releases.current.clone();
         }
-        self.profile.name += &format!(", patched: {}", patch.title);
+        self.profile.name += &format!(" (patched: {})", patch.title);
         Ok(Self { edited: Some(edited), ..self })
     }
 

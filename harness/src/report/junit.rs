@@ -83,7 +83,7 @@ fn status(result: &ScenarioResult) -> Option<Status> {
 fn details(result: &ScenarioResult) -> String {
     let mut lines = Vec::new();
     for problem in &result.problems {
-        lines.push(format!("{} {}: {}", problem.subject, words(problem.verdict), problem.meaning(Lang::En)));
+        lines.push(format!("{} {}. {}", problem.subject, words(problem.verdict), problem.meaning(Lang::En)));
         lines.extend(problem.facts().into_iter().map(|(label, fact)| format!("  {label:<9}{fact}")));
         lines.extend(problem.diff.iter().flat_map(|diff| diff.lines()).map(|row| format!("    {row}")));
     }

@@ -14,7 +14,9 @@ const LONGEST_LIST: usize = 12;
 
 pub fn write(out: &mut dyn Write, summary: &Summary, options: &Options) -> io::Result<()> {
     let run = &summary.run;
-    writeln!(out, "## Offline tests: {}\n", summary.conclusion())?;
+    let limits = summary.limits();
+    let extent = if limits.is_empty() { "" } else { " (partial run)" };
+    writeln!(out, "## Offline tests{extent}: {}\n", summary.conclusion())?;
     let browser = code(&format!("{} {}", run.browser, run.browser_version));
     writeln!(out, "{} in {browser}. {}.\n", code(&run.client), summary.tally())?;
     writeln!(out, "| | Verdict | Requirements |\n|---|---|---|")?;
@@ -27,7 +29,6 @@ pub fn write(out: &mut dyn Write, summary: &Summary, options: &Options) -> io::R
             headline.tally()
         )?;
     }
-    let limits = summary.limits();
     if !limits.is_empty() {
         writeln!(out, "\n**Partial run:** {}", code(&limits.join("; ")))?;
     }

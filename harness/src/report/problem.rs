@@ -81,9 +81,10 @@ impl Problem {
                 "The client registers no service worker, so it cannot work offline.",
                 "Der Client registriert keinen Service Worker und kann daher nicht offline arbeiten.",
             ),
-            NOT_RUN => {
-                ("The scenario was planned and did not run.", "Das Szenario war geplant, lief aber nicht.")
-            }
+            NOT_RUN => (
+                "The scenario was planned, and has no result.",
+                "Das Szenario war geplant, hat aber kein Ergebnis.",
+            ),
             FAULT => (
                 "A fault never fired, so the scenario did not stage what it meant to.",
                 "Eine geplante Störung trat nie ein; das Szenario hat seine Lage nicht hergestellt.",

@@ -89,7 +89,7 @@ impl ScenarioResult {
                 NOT_RUN,
                 Verdict::NotVerified,
                 None,
-                "the run ended before this scenario",
+                "the run ended before this scenario was finished",
             )],
             surprises: Vec::new(),
             new_snapshots: Vec::new(),

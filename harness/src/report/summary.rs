@@ -186,7 +186,7 @@ impl Summary {
             .map(|(part, parts)| format!("shard {part}/{parts}"));
         let missing = self.not_run();
         let missing =
-            (missing > 0).then(|| format!("{missing} of {} scenarios did not run", self.scenarios.len()));
+            (missing > 0).then(|| format!("{missing} of {} scenarios did not finish", self.scenarios.len()));
         self.run.partial.iter().cloned().chain(shard).chain(missing).collect()
     }
 

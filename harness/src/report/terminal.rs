@@ -122,7 +122,7 @@ impl Page {
     fn group(&mut self, group: &Group) {
         let first = group[0].1;
         self.text.push('\n');
-        self.verdict(first.verdict, false, &format!("{}: {}", first.subject, first.meaning(Lang::En)));
+        self.verdict(first.verdict, false, &format!("{}  {}", first.subject, first.meaning(Lang::En)));
 
         let most = if checks::requirement(&first.subject).is_some() { 1 } else { EXAMPLES };
         let mut told: Vec<(&str, Option<&str>)> = Vec::new();

@@ -33,7 +33,7 @@ fn the_terminal_tells_a_failure_first_and_once() {
     let text = terminal::summary(&summary, false);
     let lines: Vec<_> =
         text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
-    assert!(lines[1].starts_with("FAILED sync.order: "), "{text}");
+    assert!(lines[1].starts_with("FAILED sync.order Required: "), "{text}");
     assert_eq!(
         lines[2..9],
         [
@@ -152,4 +152,13 @@ fn the_record_says_what_was_seen_of_a_failure() {
         assert!(html.contains(&format!(r#"{label} <span lang="en">the backend holds nothing"#)));
         assert_eq!(html.contains("headings are those of the German concept"), lang == Lang::En);
     }
+}
+
+#[test]
+fn an_unfinished_scenario_shows_in_the_heading_of_the_summary() {
+    let dir = tempdir().unwrap();
+    mixed(dir.path(), &Options::default());
+    let markdown = read(dir.path(), "summary.md");
+    assert!(markdown.starts_with("## Offline tests (partial run): Failed"), "{markdown}");
+    assert!(markdown.contains("the run ended before this scenario was finished"), "{markdown}");
 }
