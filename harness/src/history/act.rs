@@ -131,6 +131,8 @@ pub enum Meldung {
 }
 
 impl Meldung {
+    pub const ALL: [Self; 2] = [Self::Schnellmeldung, Self::Niederschrift];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Schnellmeldung => "schnellmeldung",

@@ -45,7 +45,7 @@ pub struct Expected {
     pub browser: Option<String>,
     /// A requirement's id, or `expect` for the scenario's own `expect` steps.
     pub requirement: String,
-    /// `failed` or `not-verified`.
+    /// `failed`, `not-verified` or, for a hazard, `observed`.
     pub verdict: String,
     pub reason: String,
 }

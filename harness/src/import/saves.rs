@@ -39,8 +39,8 @@ impl Saves {
         is_new
     }
 
-    pub fn is_unsent(&self, read: &Call) -> bool {
-        let slot = self.0.get(&(read.operation.resource.as_str(), read.params.clone()));
+    pub fn is_unsent(&self, call: &Call) -> bool {
+        let slot = self.0.get(&(call.operation.resource.as_str(), call.params.clone()));
         slot.is_some_and(|slot| slot.unsent.contains(&slot.latest))
     }
 }

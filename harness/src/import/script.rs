@@ -15,8 +15,8 @@ const STEP: SignedDuration = SignedDuration::from_secs(1);
 const AFTERMATH: SignedDuration = SignedDuration::from_secs(20);
 /// A client that is open is never silent for this long.
 const ASLEEP: SignedDuration = SignedDuration::from_hours(1);
-/// Below the mock's limit, which counts spent rules too.
-const MOST_RULES: usize = 500;
+/// The mock's limit counts spent rules too.
+const MOST_RULES: usize = wls_mock::faults::MAX_RULES / 2;
 
 #[derive(Default)]
 pub struct Action {

@@ -189,10 +189,7 @@ impl<'a> Story<'a> {
         }
         if operation.is_report() {
             let is_asked = |meldung: &Meldung| call.params.get("meldungsart") == Some(meldung.meldungsart());
-            let meldung = [Meldung::Schnellmeldung, Meldung::Niederschrift]
-                .into_iter()
-                .find(is_asked)
-                .filter(|_| call.by_page)?;
+            let meldung = Meldung::ALL.into_iter().find(is_asked).filter(|_| call.by_page)?;
             self.sends = true;
             return awaited_or_not(&|wait| report_step("send", meldung, item.wahl, wait));
         }

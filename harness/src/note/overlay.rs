@@ -73,7 +73,7 @@ pub fn lay_over_standard_day(
         overlay.work_while(|due, _| due < row.at);
         overlay.pass_until(row.at);
         let line = overlay.draft.lines.len();
-        overlay.stage(row).map_err(in_row(row))?;
+        overlay.write_event(row).map_err(in_row(row))?;
         overlay.draft.lines[line].at = Some(row.at.time());
     }
     overlay.work_while(|due, now| now.duration_until(due) <= LAST_BREAK);
@@ -133,7 +133,7 @@ impl<'a> Overlay<'a> {
 
     fn resume_at(&mut self, time: DateTime) {
         self.pass_until(time);
-        self.open();
+        self.ensure_login();
     }
 
     fn save_unless_noted(&mut self, items: &[Item]) {
@@ -163,19 +163,19 @@ impl<'a> Overlay<'a> {
     }
 
     /// Writes one step at least.
-    fn stage(&mut self, row: &Row) -> Result<()> {
+    fn write_event(&mut self, row: &Row) -> Result<()> {
         let (election, user) = (self.district.election, self.district.user);
         match row.event {
             Event::Line(network) => self.draft.push(format!("network: {{ to: {network}, wait: false }}")),
             Event::Step(step) => self.draft.push(step),
             Event::Save | Event::Read => {
                 let (item, _) = self.item(row)?;
-                self.open();
+                self.ensure_login();
                 self.draft.push(item.by_form(if row.event == Event::Save { "save" } else { "read" }));
             }
             Event::Send | Event::Print => {
                 let (meldung, wahl) = (words::meldung(&row.what)?, self.wahl_in(row)?);
-                self.open();
+                self.ensure_login();
                 self.finish_count();
                 let step = if row.event == Event::Send { "send" } else { "print" };
                 self.draft.push(report_step(step, meldung, wahl, true));
@@ -189,7 +189,7 @@ impl<'a> Overlay<'a> {
             Event::Reload if self.has_tab => self.draft.push("reload"),
             Event::Reload => self.login(user),
             Event::Logout => {
-                self.open();
+                self.ensure_login();
                 self.draft.push("logout");
                 self.is_logged_in = false;
             }
@@ -229,7 +229,7 @@ impl<'a> Overlay<'a> {
     }
 
     /// Who works must have logged in, whether or not the note says so.
-    fn open(&mut self) {
+    fn ensure_login(&mut self) {
         if !self.is_logged_in {
             self.login(self.district.user);
         }

@@ -1,5 +1,8 @@
 //! The words of a note, in English and German.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use wls_mock::{Contract, Error, Result, suggest};
 
 use crate::history::Meldung;
@@ -51,24 +54,13 @@ const EVENTS: [(Event, &[&str]); 22] = [
 
 /// Without letter case, umlauts, spaces and punctuation.
 pub fn plain(word: &str) -> String {
-    let spelt_out = |c: char| match c {
-        'ä' => "ae".to_owned(),
-        'ö' => "oe".to_owned(),
-        'ü' => "ue".to_owned(),
-        'ß' => "ss".to_owned(),
-        // The two dots, where they are a character of their own.
-        '\u{308}' => "e".to_owned(),
-        c if c.is_alphanumeric() => c.into(),
-        _ => String::new(),
-    };
-    word.to_lowercase().chars().map(spelt_out).collect()
+    suggest::folded(word).chars().filter(|letter| letter.is_alphanumeric()).collect()
 }
 
 pub fn known_event(word: &str) -> Option<Event> {
-    static BY_WORD: std::sync::LazyLock<std::collections::HashMap<String, Event>> =
-        std::sync::LazyLock::new(|| {
-            EVENTS.iter().flat_map(|(event, words)| words.iter().map(|word| (plain(word), *event))).collect()
-        });
+    static BY_WORD: LazyLock<HashMap<String, Event>> = LazyLock::new(|| {
+        EVENTS.iter().flat_map(|(event, words)| words.iter().map(|word| (plain(word), *event))).collect()
+    });
     BY_WORD.get(&plain(word)).copied()
 }
 
@@ -97,7 +89,6 @@ pub fn resource(word: &str) -> Result<&'static str> {
 }
 
 pub fn meldung(word: &str) -> Result<Meldung> {
-    let both = [Meldung::Schnellmeldung, Meldung::Niederschrift];
-    let found = both.into_iter().find(|meldung| meldung.name() == plain(word));
-    found.ok_or_else(|| suggest::unknown("Ergebnismeldung", word, both.map(Meldung::name)))
+    let found = Meldung::ALL.into_iter().find(|meldung| meldung.name() == plain(word));
+    found.ok_or_else(|| suggest::unknown("Ergebnismeldung", word, Meldung::ALL.map(Meldung::name)))
 }

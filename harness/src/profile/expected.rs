@@ -24,7 +24,7 @@ pub struct Shortfall {
     browser: Option<String>,
     /// A requirement's id, or `expect` for the scenario's own `expect` steps.
     requirement: String,
-    /// `failed` or `not-verified`.
+    /// `failed`, `not-verified` or, for a hazard, `observed`.
     verdict: String,
     reason: String,
 }

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::Secrets;
+use super::keys::{key_text, request_url};
 use crate::history::{Change, Entry};
 use crate::profile::api::Api;
-use crate::profile::store::{Store, plain};
+use crate::profile::store::Store;
 use crate::stage::protocol::{DumpedStore, Op, Write};
-use crate::{pattern, stage};
 
 struct Record {
     key: Value,
@@ -31,10 +31,6 @@ pub struct Reading<'a> {
     pub urls: &'a BTreeSet<String>,
 }
 
-pub fn key_text(key: &Value) -> String {
-    stage::without_origin(&plain(key)).into_owned()
-}
-
 impl Mirror {
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.0.values().map(|record| &record.entry)
@@ -49,12 +45,14 @@ impl Mirror {
             return Vec::new();
         };
         let key = key_text(&write.key);
-        let removal = |(outbox, key)| Change { key, outbox, entry: None };
+        let removal =
+            |(outbox, key): (bool, String)| Change { key: reading.secrets.scrub(&key), outbox, entry: None };
         match write.op {
             Op::Put if !place.ignore_keys.contains(&key) => {
                 let mut entry =
                     place.read(&key, write.decoded.as_ref().unwrap_or(&write.value), reading.zone);
-                entry.url = entry.url.and_then(|spelling| request_url(&spelling, reading.api, reading.urls));
+                let url = entry.url.and_then(|spelling| request_url(&spelling, reading.api, reading.urls));
+                entry.url = url.map(|url| reading.secrets.scrub(&url));
                 entry.data = entry.data.map(|data| reading.secrets.scrub_payload(data));
                 if reading.store.outbox.is_some() {
                     entry.dirty = Some(outbox || entry.dirty.unwrap_or_default());
@@ -115,41 +113,27 @@ impl Mirror {
     }
 }
 
-/// A key may hold the whole URL among other things or, as in the concept, only its end.
-pub fn request_url(spelling: &str, api: &Api, asked: &BTreeSet<String>) -> Option<String> {
-    let relative = stage::without_origin(spelling);
-    if let Some(url) = pattern!(r#"/[^\s"|#]+"#).find_iter(&relative).find_map(|path| api.real(path.as_str()))
-    {
-        return Some(url);
-    }
-    if let Some(found) = pattern!(r#"/api/[^\s"|#]+"#).find(spelling) {
-        return Some(found.as_str().to_owned());
-    }
-    let ending = format!("/{}", spelling.trim_start_matches('/'));
-    let fits = |url: &str| url.ends_with(&ending) && (spelling.contains('/') || is_last_word(url, &ending));
-    asked.iter().find(|url| fits(url) || fits(&api.own(url))).cloned()
-}
-
-/// A bare word stands for a URL only where that is the resource's name, and no id.
-fn is_last_word(url: &str, ending: &str) -> bool {
-    url.strip_suffix(ending).is_some_and(|rest| rest.ends_with("/businessActions"))
-}
-
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     #[test]
-    fn keys_are_free_in_their_spelling() {
-        let url = "/api/wahlvorbereitung-service/businessActions/eroeffnungsuhrzeit/wb-1";
-        let asked = BTreeSet::from([url.to_owned()]);
-        for key in
-            [url, &url[1..], &format!("POST {url}"), &format!("[\"{url}\",1]"), "eroeffnungsuhrzeit/wb-1"]
-        {
-            assert_eq!(request_url(key, &Api::default(), &asked).as_deref(), Some(url), "{key}");
-        }
-        for key in ["owner", "wb-1", "uhrzeit/wb-1"] {
-            assert_eq!(request_url(key, &Api::default(), &asked), None, "{key}");
+    fn a_secret_in_a_key_is_removed_from_every_change() {
+        let store = wls_mock::yaml::parse("{ database: d, name: s }", "test").unwrap();
+        let mut secrets = Secrets::default();
+        secrets.add("0123abcd");
+        let (api, zone, urls) = (&Api::default(), &jiff::tz::TimeZone::UTC, &BTreeSet::new());
+        let reading = Reading { store: &store, api, zone, secrets: &secrets, urls };
+        let mut mirror = Mirror::default();
+        for op in [Op::Put, Op::Delete, Op::Put, Op::Clear] {
+            let key = json!("/api/auth-service/user?token=0123abcd");
+            let write =
+                Write { op, database: "d".into(), store: "s".into(), key, value: json!({}), decoded: None };
+            let change = mirror.apply(write, &reading).remove(0);
+            assert_eq!(change.key, "/api/auth-service/user?token=[removed]", "{op:?}");
+            assert!(change.entry.is_none_or(|entry| entry.url == Some(change.key)));
         }
     }
 }

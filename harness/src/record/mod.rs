@@ -1,6 +1,7 @@
 //! Writes the history: payloads are decoded, entries read by the profile, and secrets removed.
 
 mod interleave;
+mod keys;
 mod mirror;
 mod request;
 mod secrets;
@@ -14,8 +15,8 @@ use crate::client::Client;
 use crate::history::{Asker, Event, History, Payload, Realm, Reply, RequestId, What};
 use crate::stage::observation::{Answer, Observation, Seen};
 use crate::stage::protocol::{AgentEvent, Op, Shows, Write};
+pub use keys::{key_text, request_url};
 use mirror::{Mirror, Reading};
-pub use mirror::{key_text, request_url};
 pub use request::strategy_of;
 pub use secrets::Secrets;
 use traffic::Traffic;

@@ -5,7 +5,7 @@ use wls_mock::{
     suggest,
 };
 
-use super::step::{Last, Release, Stapel, Subject, Wahl};
+use super::step::{Stapel, Subject, Wahl};
 use crate::history::Meldung;
 
 /// A resource of one district.
@@ -91,22 +91,19 @@ impl<'a> District<'a> {
         Ok(rule)
     }
 
-    pub fn selector(&self, release: &Release) -> Result<Selector> {
-        let (wahl, stapel) = self.names(release.wahl.as_deref(), release.stapel.as_deref())?;
-        let Release { which, service, resource, method, .. } = release.clone();
-        let selector = Selector { which, service, resource, method, wahl, stapel };
+    /// As [`Self::rule`].
+    pub fn selector(&self, selector: &Selector) -> Result<Selector> {
+        let (wahl, stapel) = self.names(selector.wahl.as_deref(), selector.stapel.as_deref())?;
+        let selector = Selector { wahl, stapel, ..selector.clone() };
         Contract::builtin().check(&selector.as_rule())?;
         Ok(selector)
     }
 
     fn names(&self, wahl: Option<&str>, stapel: Option<&str>) -> Result<(Option<String>, Option<String>)> {
-        let index = match wahl.map(|wahl| (wahl, wahl.parse())) {
+        let index = match wahl.map(|text| (text, Wahl::parse(text))) {
             None => 0,
-            Some((_, Ok(number))) => self.wahl_index(Wahl::Number(number))?,
-            Some((word, _)) if word.eq_ignore_ascii_case("last") => {
-                self.wahl_index(Wahl::Word(Last::Last))?
-            }
-            Some((name, Err(_))) => {
+            Some((_, Some(wahl))) => self.wahl_index(wahl)?,
+            Some((name, None)) => {
                 let id = &self.election.find_wahl(name)?.id;
                 self.user.elections.iter().position(|own| own.wahl_id == *id).unwrap_or_default()
             }
@@ -149,5 +146,28 @@ impl<'a> District<'a> {
             }
         };
         found.map(str::to_owned)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wls_mock::yaml;
+
+    use super::*;
+
+    #[test]
+    fn steps_and_rules_read_a_wahl_alike() {
+        let election = Election::builtin();
+        let district = District::first(&election);
+        for text in ["2", "'2'", "last", "LAST", "lAst"] {
+            let wahl: Wahl = yaml::parse(text, "test").unwrap();
+            let rule = Rule::parse(&format!("{{ wahl: {text}, effect: reset }}")).unwrap();
+            assert_eq!(wahl.number(district.user), 2, "{text}");
+            assert_eq!(district.rule(&rule).unwrap().wahl.as_deref(), Some("wahl-srw"), "{text}");
+        }
+        for text in ["-1", "1.5", "[1]", "first"] {
+            let error = yaml::parse::<Wahl>(text, "test").unwrap_err().to_string();
+            assert!(error.contains("`wahl` takes a number"), "{error}");
+        }
     }
 }

@@ -6,7 +6,7 @@ use jiff::civil::Time;
 use wls_mock::{Election, Result, Stage, yaml};
 
 use super::step::Step;
-use super::{Home, Scenario, TimeOfDay};
+use super::{Home, Scenario};
 use crate::history::Meldung;
 use crate::source::Source;
 
@@ -51,10 +51,6 @@ impl Draft {
         if seconds > 0 {
             self.push(format!("{step}: {:#}", jiff::SignedDuration::from_secs(seconds)));
         }
-    }
-
-    pub fn start_time(&self) -> Time {
-        self.time.unwrap_or(TimeOfDay::default().0)
     }
 
     /// The file, with each remark as one line of comment at its top.

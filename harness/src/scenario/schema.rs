@@ -2,11 +2,11 @@
 
 use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{Schema, json_schema};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-/// In a file with cases, any value of a step may be a `$column`.
 pub fn schema() -> Schema {
-    let mut schema = schemars::schema_for!(super::File);
+    let mut schema = schemars::schema_for!(super::file::File);
+    admit_numbers(&mut schema);
     let definitions = schema.get_mut("$defs").and_then(Value::as_object_mut).into_iter().flatten();
     for definition in definitions.filter_map(|(_, definition)| <&mut Schema>::try_from(definition).ok()) {
         RecursiveTransform(admit_columns).transform(definition);
@@ -14,10 +14,43 @@ pub fn schema() -> Schema {
     schema
 }
 
+/// The mock takes only names for these, which [`super::District`] makes of a step's numbers.
+fn admit_numbers(schema: &mut Schema) {
+    for step in ["Rule", "Selector"] {
+        for field in ["wahl", "stapel"] {
+            if let Some(types) = schema.pointer_mut(&format!("/$defs/{step}/properties/{field}/type")) {
+                *types = json!(["string", "integer"]);
+            }
+        }
+    }
+}
+
+/// In a file with cases, any value of a step may be a `$column`.
 fn admit_columns(schema: &mut Schema) {
     let column = json_schema!({ "type": "string", "pattern": "^\\$" });
     let fields = schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten();
     for (_, field) in fields {
-        *field = serde_json::json!({ "anyOf": [field.take(), column] });
+        *field = json!({ "anyOf": [field.take(), column] });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fault_and_a_release_may_count_their_wahl_and_stapel() {
+        let schema = schema().to_value();
+        for step in ["Rule", "Selector"] {
+            for field in ["wahl", "stapel"] {
+                let types = &schema["$defs"][step]["properties"][field]["anyOf"][0]["type"];
+                assert_eq!(*types, json!(["string", "integer"]), "{step}.{field}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_wahl_is_a_number_or_the_last() {
+        assert_eq!(schema().to_value()["$defs"]["Wahl"]["anyOf"][1]["const"], "last");
     }
 }

@@ -4,8 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 use wls_mock::contract::Verb;
-use wls_mock::faults::Which;
-use wls_mock::{Duration, Rule};
+use wls_mock::{Duration, Rule, Selector};
 
 use super::TimeOfDay;
 use crate::brief::{Brief, HasMainKey};
@@ -39,7 +38,7 @@ pub enum Step {
     /// Lets the clock run until a request for this resource has reached the backend.
     WaitFor(Brief<WaitFor>),
     /// Lets held requests go: `all`, `oldest`, `newest`, or those for a resource.
-    Release(Brief<Release>),
+    Release(Brief<Selector>),
     /// The backend's data changes by itself.
     ChangeBackend(Brief<ChangeBackend>),
     Broadcast(String),
@@ -125,24 +124,32 @@ pub struct Subject<'a> {
 
 /// Which of the day's elections, counted from 1. `last` fits a day with any number of them.
 #[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "`wahl` takes a number, counted from 1, or `last`")]
+#[serde(try_from = "Value")]
+#[schemars(extend("anyOf" = [{ "type": "integer", "minimum": 1 }, { "const": "last" }]))]
 pub enum Wahl {
     Number(usize),
-    Word(Last),
-}
-
-#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
-pub enum Last {
-    #[serde(rename = "last", alias = "Last", alias = "LAST")]
     Last,
 }
 
 impl Wahl {
+    pub fn parse(text: &str) -> Option<Self> {
+        if text.eq_ignore_ascii_case("last") { Some(Self::Last) } else { text.parse().ok().map(Self::Number) }
+    }
+
     pub fn number(self, user: &wls_mock::User) -> usize {
         match self {
             Self::Number(number) => number,
-            Self::Word(Last::Last) => user.elections.len(),
+            Self::Last => user.elections.len(),
         }
+    }
+}
+
+impl TryFrom<Value> for Wahl {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        let wahl = value.as_str().map_or_else(|| Self::parse(&value.to_string()), Self::parse);
+        wahl.ok_or("`wahl` takes a number, counted from 1, or `last`")
     }
 }
 
@@ -234,20 +241,7 @@ pub enum Belief {
     Offline,
 }
 
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, default)]
-pub struct Release {
-    pub which: Which,
-    pub service: Option<String>,
-    pub resource: Option<String>,
-    pub method: Option<Verb>,
-    #[schemars(extend("type" = ["string", "integer"]))]
-    pub wahl: Option<String>,
-    #[schemars(extend("type" = ["string", "integer"]))]
-    pub stapel: Option<String>,
-}
-
-impl HasMainKey for Release {
+impl HasMainKey for Selector {
     const MAIN_KEY: &str = "which";
 }
 

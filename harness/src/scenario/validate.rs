@@ -52,9 +52,10 @@ impl<'a> Walk<'a> {
             Step::Network(network) => drop(Network::named(&network.to)?),
             Step::Fault(rule) => drop(district.rule(rule)?),
             Step::Release(release) => drop(district.selector(release)?),
-            Step::Notebook(number) => {
-                require((1..=MOST_NOTEBOOKS).contains(number), "notebooks are numbered 1 to 9")?
-            }
+            Step::Notebook(number) => require(
+                (1..=MOST_NOTEBOOKS).contains(number),
+                &format!("notebooks are numbered 1 to {MOST_NOTEBOOKS}"),
+            )?,
             Step::Expect(expect) => {
                 require(!expect.is_empty(), "this `expect` has no condition")?;
                 expect.resources().try_for_each(|resource| district.place(resource.subject()).map(drop))?;
