@@ -41,10 +41,10 @@ pub fn date(text: &str) -> Option<Date> {
     let text = (1..)
         .zip(MONTHS)
         .fold(text.to_owned(), |text, (number, name)| text.replace(name, &format!("{number}.")));
-    let dates = ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d.%m.%y"]
+    let mut dates = ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d.%m.%y"]
         .into_iter()
         .filter_map(|format| Date::strptime(format, &text).ok());
-    dates.into_iter().find(|date| (1970..9000).contains(&date.year()))
+    dates.find(|date| (1970..9000).contains(&date.year()))
 }
 
 /// The two ends of `a..b`, `a-b` or `a bis b`.

@@ -22,6 +22,8 @@ const LONGEST_NAME: usize = 100;
 const MAX_LISTS: u64 = 50;
 const MAX_CANDIDATES: u64 = 100;
 const MAX_HANDBUCH_MEGABYTES: usize = 100;
+/// The one spelling in which the real service reads the login's limits.
+pub(super) const LOGIN_LIMIT: &str = "%d.%m.%Y %H:%M";
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -156,7 +158,7 @@ impl ElectionFile {
         Ok(())
     }
 
-    /// The login's limits are put into the one spelling in which the real service reads them.
+    /// Keys in upper case, and the login's limits spelt as [`LOGIN_LIMIT`].
     pub(super) fn settings(&self) -> Result<BTreeMap<String, String>> {
         let setting = |(key, value): (&String, &String)| {
             let key = suggest::folded(key).to_uppercase();
@@ -174,7 +176,7 @@ impl ElectionFile {
                     "configuration.{key}: `{value}` is no date and time; write it like 08.03.2026 18:00"
                 ))
             })?;
-            Ok((key, moment.strftime("%d.%m.%Y %H:%M").to_string()))
+            Ok((key, moment.strftime(LOGIN_LIMIT).to_string()))
         };
         self.configuration.iter().map(setting).collect()
     }

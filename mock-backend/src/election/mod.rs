@@ -222,8 +222,11 @@ impl Election {
         self.zone.to_datetime(at)
     }
 
-    pub(crate) fn setting(&self, key: &str) -> Option<&str> {
-        self.configuration.get(key).map(String::as_str)
+    pub(crate) fn allows_login_at(&self, at: Timestamp) -> bool {
+        let limit = |key: &str| DateTime::strptime(file::LOGIN_LIMIT, self.configuration.get(key)?).ok();
+        let time = self.wall_clock(at);
+        limit("FRUEHESTE_LOGIN_UHRZEIT").is_none_or(|earliest| time >= earliest)
+            && limit("SPAETESTE_LOGIN_UHRZEIT").is_none_or(|latest| time <= latest)
     }
 
     fn dice(&self, purpose: &[&str]) -> Dice {

@@ -5,9 +5,9 @@ use crate::random::Dice;
 /// A megabyte of comments, too irregular for a browser's storage to compress.
 fn padding() -> String {
     let mut dice = Dice::new(0, &["padding"]);
-    let mut comment =
+    let comment =
         |_| format!("\n% {:016x}{:016x}{:015x}", dice.below(!0), dice.below(!0), dice.below(1 << 60));
-    (0..20_000).map(&mut comment).collect()
+    (0..20_000).map(comment).collect()
 }
 
 /// One A4 page with one line of text, which must be ASCII without brackets or backslashes.

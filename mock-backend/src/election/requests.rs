@@ -114,13 +114,11 @@ impl Election {
         let resources = ["wahlvorstand"].iter().chain(opening).chain(&["eroeffnungsuhrzeit"]).chain(closing);
         let mut writes: Vec<_> = resources.map(|resource| write(resource, &main)).collect();
         for index in 0..user.elections.len() {
-            let envelopes = write("stimmzettelumschlaege", &self.params(user, index));
             // A postal district closes by opening its ballot box.
-            match (stage, user.kind) {
-                (Stage::Closed, DistrictKind::Bwb) | (Stage::Counted, DistrictKind::Uwb) => {
-                    writes.push(envelopes)
-                }
-                _ => {}
+            if let (Stage::Closed, DistrictKind::Bwb) | (Stage::Counted, DistrictKind::Uwb) =
+                (stage, user.kind)
+            {
+                writes.push(write("stimmzettelumschlaege", &self.params(user, index)));
             }
             if stage == Stage::Counted {
                 writes.extend(self.required_for_report(user, index, Meldungsart::Niederschrift));

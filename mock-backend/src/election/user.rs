@@ -37,7 +37,7 @@ pub struct UserElection {
 impl User {
     /// What `GET /api/auth-service/user` answers.
     pub fn record(&self) -> Value {
-        let pair = |(index, election): (usize, &UserElection)| json!({ "wahlbezirkID": election.wahlbezirk_id, "wahlnummer": index.to_string(), "wahlID": election.wahl_id });
+        let pair = |(index, own): (usize, &UserElection)| json!({ "wahlbezirkID": own.wahlbezirk_id, "wahlnummer": index.to_string(), "wahlID": own.wahl_id });
         let pairs: Value = self.elections.iter().enumerate().map(pair).collect();
         json!({
             "username": self.name,

@@ -21,7 +21,7 @@ use crate::{Contract, Election, Result, clock::Clock, error::ensure, message::Re
 
 pub const MAX_RULES: usize = 1000;
 /// A request that would wait beyond this many is reset.
-pub const MAX_PARKED: usize = 10_000;
+const MAX_PARKED: usize = 10_000;
 
 pub(crate) struct Line {
     pub clock: Clock,

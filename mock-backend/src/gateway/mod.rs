@@ -6,7 +6,7 @@ mod sessions;
 use std::sync::Arc;
 
 use http::{HeaderMap, Method, header};
-use jiff::{SignedDuration, Timestamp, civil::DateTime};
+use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
 use serde_json::json;
 use sessions::Sessions;
@@ -186,10 +186,7 @@ impl Gateway {
             sessions.count_failure(user, now);
             return Err(WRONG);
         }
-        let limit = |key| DateTime::strptime("%d.%m.%Y %H:%M", self.election.setting(key)?).ok();
-        let time = self.election.wall_clock(now);
-        let is_early = limit("FRUEHESTE_LOGIN_UHRZEIT").is_some_and(|earliest| time < earliest);
-        if is_early || limit("SPAETESTE_LOGIN_UHRZEIT").is_some_and(|latest| time > latest) {
+        if !self.election.allows_login_at(now) {
             return Err("Zu dieser Zeit ist keine Anmeldung möglich.");
         }
         Ok(user.clone())

@@ -10,13 +10,12 @@ pub use any_case::AnyCase;
 use serde::de::DeserializeOwned;
 pub use serde_saphyr::{Location, Spanned};
 
-pub use crate::Error;
-use crate::{Result, error::ensure, suggest};
+use crate::{Error, Result, error::ensure, suggest};
 
 pub const MAX_BYTES: usize = 4 << 20;
-pub const MAX_DEPTH: usize = 32;
+const MAX_DEPTH: usize = 32;
 /// How many values all aliases of a file may expand to.
-pub const MAX_ALIAS_EXPANSION: usize = 100_000;
+const MAX_ALIAS_EXPANSION: usize = 100_000;
 const MAX_VALUES: usize = 1_000_000;
 /// Of all texts together, with aliases expanded.
 const MAX_TEXT: usize = 4 * MAX_BYTES;

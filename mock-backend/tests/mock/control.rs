@@ -113,7 +113,7 @@ async fn the_journal_drops_its_oldest_entries_and_says_so() {
 
 #[tokio::test]
 async fn the_journal_keeps_as_many_entries_as_it_is_told_also_after_a_reset() {
-    let mock = wls_mock::Mock::builder().journal_entries(2).build();
+    let mock = Mock::builder().journal_entries(2).build();
     mock.listen("127.0.0.1:0").await.unwrap();
     mock.reset().unwrap();
     for path in ["/a", "/b", "/c"] {

@@ -159,9 +159,9 @@ async fn no_write_is_lost_when_a_whole_city_closes_at_once() {
 fn the_handbuch_is_padded_to_the_size_that_the_file_gives() {
     let padded = |megabytes| {
         let file = "version: 1\ndate: 2026-03-08\nelections: [{ kind: OBW }]\ngenerate: { uwb: 1 }";
-        wls_mock::Election::parse(&format!("{file}\nhandbuch-megabytes: {megabytes}"), "file")
+        Election::parse(&format!("{file}\nhandbuch-megabytes: {megabytes}"), "file")
     };
-    let mock = wls_mock::Mock::builder().election(padded(2).unwrap()).build();
+    let mock = Mock::builder().election(padded(2).unwrap()).build();
     let pdf = mock.stored("/api/basisdaten-service/businessActions/handbuch/wahltag-1/UWB").unwrap();
     assert_eq!(pdf.as_str().unwrap().len() / 1000, 2000);
     assert!(padded(101).unwrap_err().to_string().contains("handbuch-megabytes: must be 0 to 100"));

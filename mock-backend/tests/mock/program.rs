@@ -128,7 +128,8 @@ async fn bad_input_exits_2_and_overwrites_nothing() {
         ("--contract twin.yaml", "use the id `getUser`"),
         ("--contract path.yaml", "operations[0]: path:"),
         ("drift loop.yaml", "not an OpenAPI 3 document"),
-        (&format!("--port {}", taken.address.port()), "cannot listen on"),
+        (&format!("--port {}", taken.address.port()), &format!("cannot listen on {}: ", taken.address)),
+        (&format!("--port 0 --control-port {}", taken.address.port()), "port 0 picks a free one"),
     ] {
         let (code, output) = run(folder.path(), arguments).await;
         assert!(code == 2 && output.contains(expected), "{arguments}: {output}");
