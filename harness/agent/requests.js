@@ -9,7 +9,7 @@ import { isApi, settings } from "./settings.js";
 import { toBase64 } from "./values.js";
 
 export const TAG_HEADER = "x-wls-agent-request";
-export const inWorker = !("document" in globalThis);
+const inWorker = !("document" in globalThis);
 /** What a request with no tag waits for: `file` is held by the worker or the mock, `network-file` by the mock. */
 export const UNTAGGED = inWorker ? "network-file" : "file";
 

@@ -52,7 +52,7 @@ impl Builder {
         Self { seed, ..self }
     }
 
-    /// Time then moves only through [`Mock::advance_to`], and connections stay open while there are no rules.
+    /// Time then moves only through [`Mock::advance_to`].
     pub fn manual_clock(self, start: Timestamp) -> Self {
         Self { manual_start: Some(start), ..self }
     }

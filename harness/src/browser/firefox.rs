@@ -25,7 +25,7 @@ fn preferences(proxy: Option<SocketAddr>) -> serde_json::Map<String, Value> {
         // The witnesses' events are put in order by their times.
         "privacy.reduceTimerPrecision": false,
         // As many as without a proxy, and as in Chromium.
-        "network.http.max-persistent-connections-per-proxy": crate::stage::MOST_CONNECTIONS,
+        "network.http.max-persistent-connections-per-proxy": super::MOST_CONNECTIONS,
         "dom.security.https_first": false,
         // One process for all pages, as starting one costs more than a scenario.
         "fission.autostart": false,

@@ -14,7 +14,7 @@ use std::net::SocketAddr;
 use std::path::Path;
 use std::time::Duration;
 
-use fantoccini::wd::{WebDriverCompatibleCommand, WindowHandle};
+use fantoccini::wd::WindowHandle;
 use fantoccini::{Client, ClientBuilder};
 use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
@@ -22,9 +22,13 @@ use serde_json::{Value, json};
 pub use brand::Brand;
 use guard::{Guarded, Scratch};
 pub use programs::{Options, Place, Programs};
+use vendor::vendor_command;
 
 const PROFILE: &str = "profile";
 pub const TIME_ZONE: &str = "Europe/Berlin";
+
+/// A browser sends no more requests than this to one origin at a time. Further ones wait in it, unseen.
+pub const MOST_CONNECTIONS: usize = 6;
 
 const LEAST_ROOM: u64 = 64 << 20;
 
@@ -263,25 +267,4 @@ async fn connect(driver: &str, mut capabilities: Value) -> Result<Client, Error>
     let mut connector = HttpConnector::new();
     connector.set_nodelay(true);
     Ok(in_time(ClientBuilder::new(connector).capabilities(capabilities).connect(driver)).await??)
-}
-
-async fn vendor_command(session: &Client, path: &'static str, body: Value) -> Result<Value, Error> {
-    Ok(in_time(session.issue_cmd(Vendor { path, body })).await??)
-}
-
-/// A command outside the WebDriver standard.
-#[derive(Debug)]
-struct Vendor {
-    path: &'static str,
-    body: Value,
-}
-
-impl WebDriverCompatibleCommand for Vendor {
-    fn endpoint(&self, base: &url::Url, session: Option<&str>) -> Result<url::Url, url::ParseError> {
-        base.join(&format!("session/{}/{}", session.unwrap_or_default(), self.path))
-    }
-
-    fn method_and_body(&self, _url: &url::Url) -> (http::Method, Option<String>) {
-        (http::Method::POST, Some(self.body.to_string()))
-    }
 }

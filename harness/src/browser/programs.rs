@@ -86,6 +86,7 @@ impl Programs {
         let brand = options.brand();
         let ((place, version), listen) = match &options.webdriver {
             Some(grid) => {
+                // Asked even with `--listen`, since it also tells that the Grid can be reached.
                 ((Place::Grid(grid.clone()), None), options.listen.unwrap_or(grid.own_address().await?))
             }
             None => (find_here(brand, options).await?, Ipv4Addr::LOCALHOST.into()),

@@ -1,8 +1,10 @@
 //! What WebDriver has no command for, so that each browser does it in its own way.
 
+use fantoccini::Client;
+use fantoccini::wd::WebDriverCompatibleCommand;
 use serde_json::{Value, json};
 
-use super::{Brand, Browser, Error, TIME_ZONE, chromium, firefox};
+use super::{Brand, Browser, Error, TIME_ZONE, chromium, firefox, in_time};
 
 impl Browser {
     /// Reloads the current tab past its service worker.
@@ -80,5 +82,30 @@ impl Browser {
 
     async fn devtools(&self, command: &str, params: Value) -> Result<Value, Error> {
         chromium::devtools(self.session()?, self.programs.brand, command, params).await
+    }
+}
+
+pub(super) async fn vendor_command(
+    session: &Client,
+    path: &'static str,
+    body: Value,
+) -> Result<Value, Error> {
+    Ok(in_time(session.issue_cmd(Vendor { path, body })).await??)
+}
+
+/// A command outside the WebDriver standard.
+#[derive(Debug)]
+struct Vendor {
+    path: &'static str,
+    body: Value,
+}
+
+impl WebDriverCompatibleCommand for Vendor {
+    fn endpoint(&self, base: &url::Url, session: Option<&str>) -> Result<url::Url, url::ParseError> {
+        base.join(&format!("session/{}/{}", session.unwrap_or_default(), self.path))
+    }
+
+    fn method_and_body(&self, _url: &url::Url) -> (http::Method, Option<String>) {
+        (http::Method::POST, Some(self.body.to_string()))
     }
 }

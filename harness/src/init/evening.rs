@@ -11,7 +11,6 @@ use crate::pattern;
 use crate::runner::{Result, Visit};
 use crate::scenario::Place;
 
-const MELDUNGEN: [Meldung; 2] = [Meldung::Schnellmeldung, Meldung::Niederschrift];
 const MOST_TRIALS: usize = 3;
 /// For an action to show its effect.
 const EFFECT: i64 = 30_000;
@@ -27,7 +26,7 @@ pub async fn send_print_and_leave(visit: &mut Visit<'_, '_>, draft: &mut Draft) 
     let values = visit.district().placeholders(0);
     draft.count_forms = count_forms(&pages, &values);
 
-    for meldung in MELDUNGEN {
+    for meldung in Meldung::ALL {
         let url = visit.district().report(meldung, 1)?.url;
         let sending = pattern!(r"send|übermitt|schick|submit");
         let recipes = controls::recipes(&pages, |page, control| is_for(meldung, sending, page, control));
@@ -51,7 +50,7 @@ pub async fn send_print_and_leave(visit: &mut Visit<'_, '_>, draft: &mut Draft) 
 
 /// A control that names neither kind is for the one that its page names, or else the Niederschrift.
 fn is_for(meldung: Meldung, verb: &regex::Regex, page: &Page, control: &Control) -> bool {
-    let named = |text: &str| MELDUNGEN.into_iter().find(|it| text.to_lowercase().contains(it.name()));
+    let named = |text: &str| Meldung::ALL.into_iter().find(|it| text.to_lowercase().contains(it.name()));
     let kind = named(&control.words).or(named(&page.view.address)).unwrap_or(Meldung::Niederschrift);
     control.is_button() && verb.is_match(&control.words) && kind == meldung && !control.words.contains("test")
 }
@@ -155,7 +154,7 @@ async fn find_logout(
 
 /// Shows the progress of the sync before sending, and the page after a failure.
 pub async fn fail_to_send(visit: &mut Visit<'_, '_>, draft: &mut Draft) -> Result {
-    for meldung in MELDUNGEN {
+    for meldung in Meldung::ALL {
         let Some(recipe) = draft.actions.get(&format!("send-{}", meldung.name())).cloned() else { continue };
         visit.login(&visit.district().user.name).await?;
         leave_unsent(visit).await?;

@@ -60,10 +60,12 @@ impl Player<'_> {
     }
 
     async fn look_at_store(&mut self) -> Result {
-        if !self.browser.is_running() {
-            self.start_browser().await?;
-        }
+        self.provide_browser().await?;
         self.provide_page().await
+    }
+
+    async fn provide_browser(&mut self) -> Result {
+        if self.browser.is_running() { Ok(()) } else { self.start_browser().await }
     }
 
     /// Offers each occasion for a sync in turn, for as long as anything is unsent.
@@ -77,9 +79,7 @@ impl Player<'_> {
             self.look_at_store().await?;
         }
         if self.has_unsent(by_backend_too) && !self.shows(Sign::Ready) {
-            if !self.browser.is_running() {
-                self.start_browser().await?;
-            }
+            self.provide_browser().await?;
             self.login(user).await?;
         }
         if self.has_unsent(by_backend_too) {

@@ -86,14 +86,14 @@ impl Player<'_> {
             }
         }
         if let Some(wanted) = &expect.sent {
-            let kinds = [Meldung::Schnellmeldung, Meldung::Niederschrift];
             let sent = listed(
-                kinds
+                Meldung::ALL
                     .iter()
                     .filter(|kind| self.recorder.traffic.reports.contains(kind.meldungsart()))
                     .map(|kind| kind.name()),
             );
-            let wanted = listed(kinds.iter().filter(|kind| wanted.contains(kind)).map(|kind| kind.name()));
+            let wanted =
+                listed(Meldung::ALL.iter().filter(|kind| wanted.contains(kind)).map(|kind| kind.name()));
             self.note(wanted == sent, format!("sent: {wanted}"), format!("sent: {sent}"));
         }
         Ok(())

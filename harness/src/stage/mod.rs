@@ -22,7 +22,6 @@ use background_sync::BackgroundSync;
 use observation::Observation;
 use protocol::Conditions;
 pub use realms::{CallError, RealmId, Realms};
-pub use rest::MOST_CONNECTIONS;
 pub use site::Releases;
 use site::Site;
 pub use switchboard::Switchboard;

@@ -10,9 +10,7 @@ use wls_mock::Parked;
 use super::Stage;
 use super::protocol::{Kind, TAG_HEADER};
 use super::realms::{Content, RealmId};
-
-/// A browser sends no more requests than this to one origin at a time. Further ones wait in it, unseen.
-pub const MOST_CONNECTIONS: usize = 6;
+use crate::browser::MOST_CONNECTIONS;
 
 /// Something that is still on its way. Some things may never arrive and nobody would say so; each of
 /// those has a time after which it is looked into. These bound a rare wait, and pace nothing.

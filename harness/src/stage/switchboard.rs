@@ -27,17 +27,17 @@ pub struct Switchboard {
 
 impl Switchboard {
     pub async fn open(ip: IpAddr) -> io::Result<Self> {
-        let listener = TcpListener::bind((ip, 0)).await?;
+        let mut listener = TcpListener::bind((ip, 0)).await?;
         let address = listener.local_addr()?;
         let current = Current::default();
         let called = Arc::new(Notify::new());
         let (shared, calls) = (current.clone(), called.clone());
         let accepting = tokio::spawn(async move {
             loop {
-                if let Ok((stream, _)) = listener.accept().await {
-                    calls.notify_one();
-                    tokio::spawn(put_through(stream, shared.clone()));
-                }
+                // Unlike the listener's own, this one pauses when the system is out of file descriptors.
+                let (stream, _) = axum::serve::Listener::accept(&mut listener).await;
+                calls.notify_one();
+                tokio::spawn(put_through(stream, shared.clone()));
             }
         });
         Ok(Self { address, current, called, accepting })

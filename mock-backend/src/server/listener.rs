@@ -4,7 +4,7 @@ use std::{io, net::SocketAddr, time::Duration};
 
 use tokio::net::{TcpListener, TcpSocket, ToSocketAddrs};
 
-use crate::{Mock, Way};
+use crate::Mock;
 
 /// Room for every district of a city to connect at once.
 const BACKLOG: u32 = 4096;
@@ -85,9 +85,7 @@ impl Mock {
             match listener.accept().await {
                 Ok((stream, _)) => {
                     let mock = self.clone();
-                    tokio::spawn(
-                        async move { mock.serve_connection(stream, with_control, |_| Way::Line).await },
-                    );
+                    tokio::spawn(async move { mock.serve_connection(stream, with_control, None).await });
                 }
                 // Out of file descriptors, most likely: others will close.
                 Err(_) => tokio::time::sleep(RETRY).await,

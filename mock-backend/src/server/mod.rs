@@ -40,16 +40,17 @@ pub enum Way {
 }
 
 impl Mock {
-    /// Serves one accepted connection to its end.
+    /// Serves one accepted connection to its end. Under a manual clock it stays open for further requests
+    /// until the line has a rule, so rules must be added only while no request is on its way.
     pub async fn serve_as_proxy(&self, stream: TcpStream, way: impl Fn(&Uri) -> Way + Send + Sync) {
-        self.serve_connection(stream, self.0.has_control_api, way).await;
+        self.serve_connection(stream, self.0.has_control_api, Some(&way)).await;
     }
 
     async fn serve_connection(
         &self,
         stream: TcpStream,
         with_control: bool,
-        way: impl Fn(&Uri) -> Way + Send + Sync,
+        proxy: Option<&(dyn Fn(&Uri) -> Way + Sync)>,
     ) {
         self.keep_time();
         _ = stream.set_nodelay(true);
@@ -57,12 +58,12 @@ impl Mock {
         let flags = Arc::new(Flags::default());
         let service = service_fn(|request: http::Request<Incoming>| async {
             flags.on_line.store(false, Relaxed);
-            let response = match way(request.uri()) {
+            let response = match proxy.map_or(Way::Line, |way| way(request.uri())) {
                 Way::Line => self.respond(request, &flags, is_local, with_control).await,
                 Way::Aside(router) => Box::pin(router.oneshot(request)).await.ok(),
                 Way::Nowhere => None,
             };
-            response.map(|response| self.keep_or_close(response, &flags)).ok_or_else(|| {
+            response.map(|response| self.keep_or_close(response, &flags, proxy.is_some())).ok_or_else(|| {
                 flags.reset.store(true, Relaxed);
                 io::Error::from(io::ErrorKind::ConnectionReset)
             })
@@ -88,14 +89,13 @@ impl Mock {
         }
     }
 
-    /// Browsers silently resend on a reused connection, which would hide a fault. Under a manual clock, rules
-    /// come only while nothing is on its way, so connections can be reused until then.
-    fn keep_or_close(&self, mut response: Response, flags: &Flags) -> Response {
+    /// Browsers silently resend on a reused connection, which would hide a fault.
+    fn keep_or_close(&self, mut response: Response, flags: &Flags, is_proxy: bool) -> Response {
         let line = &self.0.line;
         if self.0.keep_alive || response.status() == http::StatusCode::SWITCHING_PROTOCOLS {
             return response;
         }
-        if line.clock.is_real() || line.notices.borrow().has_rules {
+        if !is_proxy || line.clock.is_real() || line.notices.borrow().has_rules {
             response.headers_mut().insert(http::header::CONNECTION, http::HeaderValue::from_static("close"));
         } else {
             flags.is_kept_while_clean.store(true, Relaxed);

@@ -113,27 +113,31 @@ async fn a_timeline_cuts_what_is_in_flight_even_if_the_clock_jumps_past_the_outa
 }
 
 #[tokio::test]
-async fn a_connection_is_kept_only_under_a_manual_clock_and_until_there_is_a_rule() {
-    let real = Station::around(Mock::builder().build(), "uwb").await;
-    assert_eq!(real.with("connection", "keep-alive").get(USER).await.header("connection"), "close");
+async fn connections_close_unless_kept_alive_and_then_an_outage_or_shutdown_resets_them() {
+    assert_eq!(Station::new().await.get(USER).await.header("connection"), "close");
+    let enders: [fn(&Mock); 2] = [|mock| mock.set_network("offline").unwrap(), Mock::shutdown];
+    for end in enders {
+        let station = Station::with(Mock::builder().keep_alive(true), "uwb").await;
+        let mut idle = station.begin("GET", OPENING, "").await;
+        assert!(!idle.read_until("\r\n\r\n").await.contains("close"));
+        end(&station.mock);
+        assert!(idle.answer().await.is_bare_reset());
+    }
+}
 
+#[tokio::test]
+async fn as_a_proxy_it_keeps_a_connection_only_until_there_is_a_rule() {
     let station = Station::new().await;
-    let client = station.with("connection", "keep-alive");
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let (client, mock) = (Client::new(listener.local_addr().unwrap()), station.mock.clone());
+    tokio::spawn(async move {
+        while let Ok((stream, _)) = listener.accept().await {
+            mock.serve_as_proxy(stream, |_| wls_mock::Way::Line).await;
+        }
+    });
     let mut idle = client.begin("GET", OPENING, "").await;
     assert!(!idle.read_until("\r\n\r\n").await.contains("close"));
     station.fault("effect: pass");
     assert_eq!(idle.answer().await.status, 0);
     assert_eq!(client.get(USER).await.header("connection"), "close");
-}
-
-#[tokio::test]
-async fn an_outage_or_shutdown_resets_a_connection_that_is_kept_alive() {
-    let enders: [fn(&Mock); 2] = [|mock| mock.set_network("offline").unwrap(), Mock::shutdown];
-    for end in enders {
-        let station = Station::with(Mock::builder().keep_alive(true), "uwb").await;
-        let mut idle = station.with("connection", "keep-alive").begin("GET", OPENING, "").await;
-        assert!(!idle.read_until("\r\n\r\n").await.contains("close"));
-        end(&station.mock);
-        assert!(idle.answer().await.is_bare_reset());
-    }
 }

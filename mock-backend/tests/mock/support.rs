@@ -97,9 +97,8 @@ pub struct Client {
 }
 
 impl Client {
-    /// An answer is read to the connection's end, so the client asks for that end.
     pub fn new(address: SocketAddr) -> Self {
-        Self { address, headers: vec![("host".into(), address.to_string())] }.with("connection", "close")
+        Self { address, headers: vec![("host".into(), address.to_string())] }
     }
 
     pub fn with(&self, name: &str, value: &str) -> Self {
