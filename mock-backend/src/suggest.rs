@@ -19,13 +19,31 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 /// "unknown `what` `word`", with the likely intended name or else the choices.
 pub fn unknown<'a>(what: &str, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Error {
     let candidates: Vec<_> = candidates.into_iter().collect();
-    let hint = match closest(word, candidates.iter().copied()) {
-        Some(name) => format!("; did you mean `{name}`?"),
-        None if candidates.is_empty() => String::new(),
-        None if candidates.len() > LISTED => {
-            format!("; expected one of {}, …", candidates[..LISTED].join(", "))
-        }
-        None => format!("; expected one of {}", candidates.join(", ")),
+    refusal(what, word, closest(word, candidates.iter().copied()).as_slice(), &candidates)
+}
+
+/// As [`unknown`], for everyday words, of which a similar one may mean the opposite. It hints only at
+/// those that are one slip of the finger away, and at all of them.
+pub fn unknown_word<'a>(what: &str, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Error {
+    let candidates: Vec<_> = candidates.into_iter().collect();
+    refusal(what, word, &one_slip_from(word, candidates.iter().copied()), &candidates)
+}
+
+/// The candidates that differ from `word` in one letter. An abbreviation has none.
+pub fn one_slip_from<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let word = folded(word);
+    let is_near =
+        |name: &&str| (4..200).contains(&word.len()) && strsim::osa_distance(&word, &folded(name)) <= 1;
+    candidates.into_iter().filter(is_near).collect()
+}
+
+/// With the `likely` names, or else the `choices`.
+pub fn refusal(what: &str, word: &str, likely: &[&str], choices: &[&str]) -> Error {
+    let hint = match choices.len() {
+        _ if !likely.is_empty() => format!("; did you mean `{}`?", likely.join("` or `")),
+        0 => String::new(),
+        1..=LISTED => format!("; expected one of {}", choices.join(", ")),
+        _ => format!("; expected one of {}, …", choices[..LISTED].join(", ")),
     };
     Error::new(format!("unknown {what} `{word:.200}`{hint}"))
 }
