@@ -2,9 +2,9 @@
 
 use wls_mock::{
     Contract, Election, Error, Meldungsart, Operation, Params, Resource, Result, Rule, Selector, User,
-    suggest,
 };
 
+use super::stacks::Stacks;
 use super::step::{Stapel, Subject, Wahl};
 use crate::history::Meldung;
 
@@ -58,6 +58,10 @@ impl<'a> District<'a> {
             return Err(Error::new(format!("`{}` has no `stapel`", resource.name)));
         }
         Ok(place)
+    }
+
+    pub fn stacks(&self, wahl: impl Into<Wahl>) -> Result<Stacks> {
+        Ok(Stacks::of(self.user.elections[self.wahl_index(wahl)?].wahlart))
     }
 
     /// The call that sends an Ergebnismeldung.
@@ -130,15 +134,14 @@ impl<'a> District<'a> {
     }
 
     fn stack(&self, wahl: usize, stapel: &Stapel) -> Result<String> {
-        let contract = Contract::builtin();
+        let (contract, wahlart) = (Contract::builtin(), self.user.elections[wahl].wahlart);
         let found = match stapel {
             Stapel::Name(name) => {
-                let known = contract.choices("stapelart");
-                let found = known.iter().find(|stack| stack.eq_ignore_ascii_case(name)).copied();
-                found.ok_or_else(|| suggest::unknown("stapel", name, known))
+                let mut known = contract.choices("stapelart").into_iter();
+                let found = known.find(|stack| stack.eq_ignore_ascii_case(name));
+                found.ok_or_else(|| Stacks::of(wahlart).unknown(name))
             }
             Stapel::Number(number) => {
-                let wahlart = self.user.elections[wahl].wahlart;
                 let needed = contract.required_stacks(wahlart, self.user.kind, Meldungsart::Niederschrift);
                 let missing =
                     format!("there is no `stapel` {number}: {wahlart} has {}, counted from 1", needed.len());

@@ -5,6 +5,7 @@ mod district;
 pub mod draft;
 mod file;
 mod schema;
+pub mod stacks;
 pub mod step;
 mod suite;
 mod time_of_day;

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use wls_mock::{Election, Error, Network, Result};
 
 use super::District;
-use super::step::Step;
+use super::step::{Stapel, Step, Subject};
+use crate::history::Level;
 
 const MOST_NOTEBOOKS: u32 = 9;
 
@@ -43,8 +44,14 @@ impl<'a> Walk<'a> {
             Step::Save(save) => {
                 district.place(save.subject())?.write()?;
                 require(!(save.empty && save.value.is_some()), "a save has `value` or `empty`, not both")?;
+                if !save.empty && save.value.is_none() {
+                    self.check_form(save.subject(), save.level)?;
+                }
             }
-            Step::Read(read) => district.place(read.subject())?.read().map(drop)?,
+            Step::Read(read) => {
+                district.place(read.subject())?.read()?;
+                self.check_form(read.subject(), read.level)?;
+            }
             Step::ChangeBackend(change) => district.place(change.subject())?.read().map(drop)?,
             Step::WaitFor(request) => drop(district.place(request.subject())?),
             Step::EnterResults(wahl) => drop(district.results(*wahl)?),
@@ -74,6 +81,21 @@ impl<'a> Walk<'a> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// The backend takes any stack, but the forms show only those of the election, in the user's own district.
+    fn check_form(&self, subject: Subject, level: Option<Level>) -> Result<()> {
+        let Some(Stapel::Name(name)) = subject.stapel else { return Ok(()) };
+        let District { election, user } = self.district;
+        let owner = subject.user.map_or(Ok(user), |name| election.user(name))?;
+        let stacks = self.district.stacks(subject.wahl.unwrap_or_default())?;
+        require(
+            stacks.has(name) || level == Some(Level::Request) || owner.wahlbezirk_id != user.wahlbezirk_id,
+            &format!(
+                "{}; for another election's stack, add its `wahl` or `level: request`",
+                stacks.unknown(name)
+            ),
+        )
     }
 
     fn check_order(&mut self, step: &Step) -> Result<()> {
