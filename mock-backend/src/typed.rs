@@ -48,7 +48,7 @@ pub fn date(text: &str) -> Option<Date> {
 }
 
 /// The two ends of `a..b`, `a-b` or `a bis b`.
-pub(crate) fn range(text: &str) -> Option<(&str, &str)> {
+pub fn range(text: &str) -> Option<(&str, &str)> {
     ["..", " bis ", "-", "–"].into_iter().find_map(|between| text.split_once(between))
 }
 

@@ -79,6 +79,7 @@ fn run_on(client: &Client, args: &Args, stop: &Stop) -> Exit {
     let election = &*client.election;
     let read = |file: &PathBuf| import::read(file, election, &client.profile.api, &Default::default());
     let known = args.around.as_ref().map(read).transpose()?;
+    known.iter().for_each(|known| output::print_notes(&known.unread));
     let day = |number| {
         let day = match &known {
             Some(known) => explore::day_around(&known.draft, election, args.seed, number),

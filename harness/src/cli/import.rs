@@ -7,8 +7,6 @@ use crate::client::load_election;
 use crate::import::{self, Excerpt, Imported};
 use crate::profile::Profile;
 
-const SPREADSHEETS: [&str; 4] = ["xlsx", "xlsm", "xls", "ods"];
-
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// A HAR file, a mock's journal, or a help desk's note (.csv)
@@ -27,17 +25,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Exit {
-    let ending = args.file.extension().unwrap_or_default();
-    if SPREADSHEETS.iter().any(|it| ending.eq_ignore_ascii_case(it)) {
-        let file = args.file.display();
-        return Err(
-            format!("{file}: a spreadsheet cannot be read; save the sheet as CSV, and import that").into()
-        );
-    }
     let profile = args.client.as_deref().map(Profile::load).transpose()?;
     let (api, election) = profile.map(|profile| (profile.api, profile.election)).unwrap_or_default();
     let election = load_election(args.election.or(election).as_deref())?;
-    let Imported { draft, remarks } = import::read(&args.file, &election, &api, &args.excerpt)?;
+    let Imported { draft, remarks, unread } = import::read(&args.file, &election, &api, &args.excerpt)?;
+    output::print_notes(&unread);
 
     let text = draft.text(&remarks, "An imported day");
     let Some(path) = args.output else {
@@ -45,7 +37,7 @@ pub fn run(args: Args) -> Exit {
         return Ok(0);
     };
     output::write_new(&path, text.as_bytes(), output::Readers::Usual)?;
-    remarks.iter().for_each(|remark| eprintln!("note: {remark}"));
+    output::print_notes(&remarks);
     output::print(&format!("Wrote {} steps to {}", draft.lines.len(), path.display()));
     Ok(0)
 }

@@ -18,6 +18,10 @@ pub fn print(text: &str) {
     let _ = writeln!(io::stdout(), "{text}");
 }
 
+pub fn print_notes(notes: &[String]) {
+    notes.iter().for_each(|note| eprintln!("note: {note}"));
+}
+
 pub fn print_summary(summary: &Summary, folder: &Folder, options: &Options) {
     let changes = options.baseline.as_ref().map(|baseline| terminal::changes(summary, baseline, colour()));
     let text = changes.unwrap_or_default() + &terminal::summary(summary, colour());

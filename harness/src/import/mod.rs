@@ -27,6 +27,7 @@ use events::Events;
 pub use recording::Recording;
 
 const MOST_DAYS: i64 = 366;
+const SPREADSHEETS: [&str; 4] = ["xlsx", "xlsm", "xls", "ods"];
 
 /// The part of a recording that is wanted.
 #[derive(Debug, Default, clap::Args)]
@@ -43,19 +44,27 @@ pub struct Imported {
     pub draft: Draft,
     /// What the scenario lacks.
     pub remarks: Vec<String>,
+    /// What was passed over in a note. It quotes the note, so it stays out of the scenario.
+    pub unread: Vec<String>,
 }
 
 /// A file that ends in `.csv`, `.tsv` or `.txt` is a note.
 pub fn read(path: &Path, election: &Election, api: &Api, excerpt: &Excerpt) -> Result<Imported> {
     let ending = path.extension().unwrap_or_default();
-    if !["csv", "tsv", "txt"].iter().any(|it| ending.eq_ignore_ascii_case(it)) {
+    let ends_in = |endings: &[&str]| endings.iter().any(|it| ending.eq_ignore_ascii_case(it));
+    if ends_in(&SPREADSHEETS) {
+        let problem = "a spreadsheet cannot be read; save the sheet as CSV, and name that file";
+        return Err(Error::new(problem).within(path.display()));
+    }
+    if !ends_in(&["csv", "tsv", "txt"]) {
         let imported = Recording::read(path).and_then(|it| it.to_scenario(election, api, excerpt));
         return imported.map_err(|error| error.within(path.display()));
     }
     if excerpt.between.is_some() {
         return Err(Error::new("--between is for recordings; from a note, delete the rows"));
     }
-    Ok(Imported { draft: note::read(path, election, excerpt.user.as_deref())?, remarks: Vec::new() })
+    let (draft, unread) = note::read(path, election, excerpt.user.as_deref())?;
+    Ok(Imported { draft, remarks: Vec::new(), unread })
 }
 
 impl Recording {
@@ -81,7 +90,7 @@ impl Recording {
                 "the scenario would not be valid; try a part of the day with --between\n{error}"
             ))
         })?;
-        Ok(Imported { draft, remarks: self.shortfalls(&events) })
+        Ok(Imported { draft, remarks: self.shortfalls(&events), unread: Vec::new() })
     }
 
     fn shortfalls(&self, events: &Events) -> Vec<String> {

@@ -6,8 +6,11 @@ use jiff::SignedDuration;
 use jiff::civil::DateTime;
 use wls_mock::{Election, Error, Result, Stage, User};
 
+use super::names;
+use super::problems::Problems;
+use super::schedule::{self, Noted};
 use super::table::Row;
-use super::words::{self, Event};
+use super::words::Event;
 use crate::history::Meldung;
 use crate::scenario::District;
 use crate::scenario::draft::{Draft, Item, report_step};
@@ -38,68 +41,51 @@ struct Overlay<'a> {
     notebook: u32,
 }
 
-pub fn lay_over_standard_day(
+/// None if there are no rows.
+pub fn lay_over_standard_day<'a>(
     rows: &[Row],
-    file: &str,
-    election: &Election,
-    user: Option<&str>,
-) -> Result<Draft> {
-    let in_row = |row: &Row| {
-        let place = format!("{file}:{}", row.line);
-        move |error: Error| error.within(place)
-    };
-    let first = &rows[0];
+    election: &'a Election,
+    user: Option<&'a User>,
+    problems: &mut Problems,
+) -> Option<Draft> {
+    let first = rows.first()?;
     let mut district = District::first(election);
-    district.user = user.map_or(Ok(district.user), |name| election.user(name))?;
-    if first.event == Event::Login && !first.what.is_empty() {
-        district.user = election.user(&first.what).map_err(in_row(first))?;
+    district.user = user.unwrap_or(district.user);
+    if first.event == Event::Login {
+        district.user = names::user(&first.what, district).unwrap_or(district.user);
     }
-    let named = rows.iter().find_map(|row| wahl_of(row, district).ok().filter(|_| !row.wahl.is_empty()));
+    let named =
+        rows.iter().filter(|row| !row.wahl.is_empty()).find_map(|row| names::wahl(&row.wahl, district).ok());
     let mut overlay = Overlay::begin(district, first.at, named.unwrap_or(1));
-    for row in rows {
-        match row.event {
-            Event::Save => overlay.noted.extend(overlay.item(row).map(|(_, url)| url)),
-            Event::Send => overlay.noted_reports.extend(words::meldung(&row.what)),
-            _ => {}
-        }
-    }
+    overlay.plan(rows);
     if first.event != Event::Login {
         overlay.login(district.user);
     }
     for row in rows {
         if first.at.duration_until(row.at) > LONGEST_NOTE {
-            return Err(in_row(row)(Error::new("a note covers at most a week; check this date")));
+            problems.refuse(row.line, Error::new("a note covers at most a week; check this date"));
+            break;
         }
         overlay.work_while(|due, _| due < row.at);
         overlay.pass_until(row.at);
         let line = overlay.draft.lines.len();
-        overlay.write_event(row).map_err(in_row(row))?;
-        overlay.draft.lines[line].at = Some(row.at.time());
+        match overlay.write_event(row) {
+            Ok(()) => overlay.draft.lines[line].at = Some(row.at.time()),
+            Err(error) => problems.refuse(row.line, error),
+        }
+        overlay.unread(row).for_each(|text| problems.pass_over_cell(row.line, text));
     }
     overlay.work_while(|due, now| now.duration_until(due) <= LAST_BREAK);
-    Ok(overlay.draft)
-}
-
-/// By its number or its kind.
-fn wahl_of(row: &Row, district: District) -> Result<usize> {
-    let kinds = || district.user.elections.iter().map(|own| own.wahlart.as_str());
-    let by_kind = kinds().position(|kind| kind.eq_ignore_ascii_case(&row.wahl)).map(|index| index + 1);
-    let by_number = row.wahl.parse().ok().filter(|number| (1..=kinds().count()).contains(number));
-    by_kind.or(by_number).ok_or_else(|| wls_mock::suggest::unknown("wahl", &row.wahl, kinds()))
+    Some(overlay.draft)
 }
 
 impl<'a> Overlay<'a> {
-    /// What was due before the start is at the backend already.
     fn begin(district: District<'a>, start: DateTime, wahl: usize) -> Self {
-        let day = timetable(district.election, district.user, wahl).into_iter();
-        let day = day.map(|(time, work)| (start.date().to_datetime(time), work));
-        let (done, work): (VecDeque<_>, _) = day.partition(|(due, _)| *due < start);
-        let stage = done.iter().filter_map(|(_, work)| stage_after(work)).max();
         Self {
             district,
-            draft: Draft { time: Some(start.time()), stage, ..Draft::default() },
+            draft: Draft { time: Some(start.time()), ..Draft::default() },
             now: start,
-            work,
+            work: VecDeque::new(),
             noted: Vec::new(),
             noted_reports: Vec::new(),
             wahl,
@@ -108,6 +94,41 @@ impl<'a> Overlay<'a> {
             browser_runs: true,
             notebook: 1,
         }
+    }
+
+    /// Settles what the standard day adds, and when. What was due before the start is at the backend already.
+    fn plan(&mut self, rows: &[Row]) {
+        let mut noted = Vec::new();
+        for row in rows {
+            let is_counted = self.wahl_in(row) == Ok(self.wahl);
+            if row.event == Event::Save
+                && let Ok((item, url)) = self.item(row)
+            {
+                self.noted.push(url);
+                noted.extend(
+                    (is_counted || item.stapel.is_none()).then_some((row.at, Noted::Save(item.resource))),
+                );
+            } else if row.event == Event::Send
+                && let Ok(meldung) = names::meldung(&row.what)
+            {
+                self.noted_reports.push(meldung);
+                noted.extend(is_counted.then_some((row.at, Noted::Send(meldung))));
+            }
+        }
+        let day = timetable(self.district.election, self.district.user, self.wahl);
+        let day = schedule::fitted(day, self.now.date(), &noted).into_iter();
+        let (done, work): (VecDeque<_>, _) = day.partition(|(due, _)| *due < self.now);
+        self.draft.stage = done.iter().filter_map(|(_, work)| stage_after(work)).max();
+        self.work = work;
+    }
+
+    /// The cells for which the row's event has no use.
+    fn unread<'r>(&self, row: &'r Row) -> impl Iterator<Item = &'r str> {
+        let has_what = row.event.has_subject() || row.event == Event::Login;
+        let has_stack = matches!(row.event, Event::Save | Event::Read)
+            && self.item(row).is_ok_and(|(item, _)| item.stapel.is_some());
+        let cells = [(has_what, &row.what), (has_stack, &row.stapel), (self.wahl_in(row).is_ok(), &row.wahl)];
+        cells.into_iter().filter(|(is_read, _)| !is_read).map(|(_, text)| text.as_str())
     }
 
     /// Work waits while nobody is logged in. `is_due` gets its time and the present.
@@ -174,13 +195,13 @@ impl<'a> Overlay<'a> {
                 self.draft.push(item.by_form(if row.event == Event::Save { "save" } else { "read" }));
             }
             Event::Send | Event::Print => {
-                let (meldung, wahl) = (words::meldung(&row.what)?, self.wahl_in(row)?);
+                let (meldung, wahl) = (names::meldung(&row.what)?, self.wahl_in(row)?);
                 self.ensure_login();
                 self.finish_count();
                 let step = if row.event == Event::Send { "send" } else { "print" };
                 self.draft.push(report_step(step, meldung, wahl, true));
             }
-            Event::Login => self.login(if row.what.is_empty() { user } else { election.user(&row.what)? }),
+            Event::Login => self.login(names::user(&row.what, self.district)?),
             Event::OtherUser => {
                 let others = election.users().filter(|other| other.name != user.name);
                 let other = others.min_by_key(|other| other.kind != user.kind);
@@ -236,18 +257,19 @@ impl<'a> Overlay<'a> {
     }
 
     fn wahl_in(&self, row: &Row) -> Result<usize> {
-        if row.wahl.is_empty() { Ok(self.wahl) } else { wahl_of(row, self.district) }
+        if row.wahl.is_empty() { Ok(self.wahl) } else { names::wahl(&row.wahl, self.district) }
     }
 
     /// What the row saves or reads, and its URL.
     fn item(&self, row: &Row) -> Result<(Item, String)> {
-        let resource = words::resource(&row.what)?;
+        let resource = names::resource(&row.what)?;
         let place = self.district.place(Subject { resource, ..Subject::default() })?;
         if row.event == Event::Save { place.write() } else { place.read() }?;
         let has = |parameter| place.params.get(parameter).is_some();
-        let stapel = if row.stapel.is_empty() { "1".to_owned() } else { row.stapel.to_uppercase() };
         let wahl = if has("wahlID") { self.wahl_in(row)? } else { 1 };
-        let item = Item { resource: resource.into(), wahl, stapel: has("stapelart").then_some(stapel) };
+        let stacks = has("stapelart").then(|| self.district.stacks(wahl)).transpose()?;
+        let stapel = stacks.map(|stacks| names::stack(&row.stapel, &stacks)).transpose()?;
+        let item = Item { resource: resource.into(), wahl, stapel };
         self.url(&item).map(|url| (item, url))
     }
 

@@ -1,93 +1,142 @@
 //! Finds the events in a CSV file as people and their spreadsheets save it.
 
-use jiff::civil::{Date, DateTime, Time};
+use jiff::civil::{Date, DateTime};
 use wls_mock::{Error, Result};
 
-use super::words::{self, Event, plain};
-use crate::scenario::TimeOfDay;
+use super::clock::{self, Moment};
+use super::columns::{Column, Columns};
+use super::names;
+use super::problems::Problems;
+use super::words::{self, Event, ONLINE};
 
 /// One event of the note.
 pub struct Row {
     pub line: u64,
     pub at: DateTime,
+    /// The end of an outage that is given as a range.
+    until: Option<DateTime>,
     pub event: Event,
     pub what: String,
     pub stapel: String,
     pub wahl: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Column {
-    Date,
-    Time,
-    Event,
-    What,
-    Stapel,
-    Wahl,
-}
-
-impl Column {
-    /// The order of a note without a header.
-    const ALL: [Self; 6] = [Self::Date, Self::Time, Self::Event, Self::What, Self::Stapel, Self::Wahl];
-
-    fn headed(heading: &str) -> Option<Self> {
-        Some(match plain(heading).as_str() {
-            "date" | "datum" | "tag" => Self::Date,
-            "time" | "zeit" | "uhrzeit" | "zeitpunkt" | "wann" | "datumuhrzeit" => Self::Time,
-            "event" | "ereignis" | "vorgang" | "aktion" => Self::Event,
-            "what" | "was" | "resource" | "ressource" | "objekt" | "detail" | "details" => Self::What,
-            "stack" | "stapel" | "stapelart" => Self::Stapel,
-            "election" | "wahl" => Self::Wahl,
-            _ => return None,
-        })
-    }
-}
-
 type Record = (u64, Vec<String>);
 
-/// A row with no date has that of the row before, and the first has `election_day`.
-pub fn rows(text: &str, file: &str, election_day: Date) -> Result<Vec<Row>> {
-    let mut header = None;
-    let mut rows: Vec<Row> = Vec::new();
-    for (line, cells) in records(text) {
-        let headings: Vec<_> = cells.iter().map(|cell| Column::headed(cell)).collect();
-        if [Column::Time, Column::Event].iter().all(|column| headings.contains(&Some(*column))) {
-            header = Some(headings);
-            continue;
-        }
-        let columns = header.clone().unwrap_or_else(|| columns_of(&cells, election_day));
-        let cell = |column| {
-            let index = columns.iter().position(|it| *it == Some(column));
-            index.and_then(|index| cells.get(index)).map_or("", String::as_str)
-        };
-        let is_title = rows.is_empty() && !may_be_event(&cells, cell(Column::Time), election_day);
-        if is_title || columns.iter().flatten().all(|column| cell(*column).is_empty()) {
-            continue;
-        }
-        let row = || {
-            let (date, time) = moment(cell(Column::Time), election_day)?;
-            let own_date = Some(cell(Column::Date)).filter(|text| !text.is_empty());
-            let date = own_date.map(|text| read_date(text, election_day)).transpose()?.or(date);
-            Ok(Row {
-                line,
-                at: place_after(rows.last(), date, time, election_day)?,
-                event: words::event(cell(Column::Event))?,
-                what: cell(Column::What).into(),
-                stapel: cell(Column::Stapel).into(),
-                wahl: cell(Column::Wahl).into(),
-            })
-        };
-        rows.push(row().map_err(|error: Error| error.within(format!("{file}:{line}")))?);
-    }
-    Ok(rows)
+struct Reader<'a> {
+    election_day: Date,
+    /// The line and time of the last row whose time was good.
+    last: Option<(u64, DateTime)>,
+    problems: &'a mut Problems,
 }
 
-/// A first row with a mistyped time, event or separator must not pass for a title.
-fn may_be_event(cells: &[String], time: &str, election_day: Date) -> bool {
+/// The good rows. A row with no date has that of the row before, and the first has `election_day`.
+pub fn rows(text: &str, election_day: Date, problems: &mut Problems) -> Vec<Row> {
+    let records = records(text);
+    let has_header = records.iter().any(|(_, cells)| Columns::of_header(cells).is_some());
+    let mut reader = Reader { election_day, last: None, problems };
+    let (mut header, mut has_begun, mut rows) = (None, false, Vec::new());
+    for (line, cells) in records {
+        if let Some(columns) = Columns::of_header(&cells) {
+            header = Some(columns);
+            continue;
+        }
+        let columns = header.clone().unwrap_or_else(|| Columns::of_row(&cells, election_day));
+        // A first row with a mistyped time, event or separator must not pass for a title.
+        let is_above_header = has_header && header.is_none();
+        has_begun |= may_be_time(columns.cell(&cells, Column::Time), election_day)
+            || (!is_above_header && names_event(&cells));
+        if has_begun && Column::ALL.iter().any(|column| !columns.cell(&cells, *column).is_empty()) {
+            match reader.row(line, &cells, &columns) {
+                Ok(row) => rows.push(row),
+                Err(error) => reader.problems.refuse(line, error),
+            }
+        }
+    }
+    with_ends_of_outages(rows, problems)
+}
+
+fn may_be_time(text: &str, election_day: Date) -> bool {
+    clock::moment(text, election_day).is_ok() || crate::pattern!(r"^\d\d?:\d").is_match(text)
+}
+
+fn names_event(cells: &[String]) -> bool {
     let filled = || cells.iter().filter(|cell| !cell.is_empty());
-    moment(time, election_day).is_ok()
-        || crate::pattern!(r"^\d\d?:\d").is_match(time)
-        || (filled().count() > 1 && filled().any(|cell| words::known_event(cell).is_some()))
+    filled().count() > 1 && filled().any(|cell| words::known_event(cell).is_some())
+}
+
+impl Reader<'_> {
+    fn row(&mut self, line: u64, cells: &[String], columns: &Columns) -> Result<Row> {
+        let cell = |column| columns.cell(cells, column);
+        let moment = clock::moment(cell(Column::Time), self.election_day)?;
+        let at = self.place(line, cell(Column::Date), &moment)?;
+        let (event, subject) = words::known_event(cell(Column::Event)).ok_or_else(|| {
+            let (error, has_advice) = words::unknown_event(cell(Column::Event));
+            self.problems.lists_events |= !has_advice;
+            error
+        })?;
+        let until = moment.until.map(|time| clock::following(at, time));
+        if until.is_some() && (event == ONLINE || !matches!(event, Event::Line(_))) {
+            return Err(Error::new("only an outage takes a range of times; give this event one time"));
+        }
+        if until.is_some_and(|until| until < at) {
+            return Err(Error::new("this range ends before it begins"));
+        }
+        let mut said = (cell(Column::What).to_owned(), cell(Column::Stapel).to_owned());
+        if event.has_subject() {
+            if let Some(stray) = columns.stray(cells) {
+                return Err(Error::new(format!(
+                    "`{stray:.40}` stands under no heading; give its column one, such as `Stapel`, `Wahl` or `Bemerkung`"
+                )));
+            }
+            said = names::what_and_stack(&subject, &said.0, &said.1)?;
+        }
+        for (heading, text) in columns.unread(cells) {
+            match heading {
+                "" => self.problems.pass_over_cell(line, text),
+                heading => self.problems.pass_over_column(heading),
+            }
+        }
+        Ok(Row { line, at, until, event, what: said.0, stapel: said.1, wahl: cell(Column::Wahl).into() })
+    }
+
+    fn place(&mut self, line: u64, date: &str, moment: &Moment) -> Result<DateTime> {
+        let date = if date.is_empty() { moment.date } else { Some(clock::date(date, self.election_day)?) };
+        let at = match (date, self.last) {
+            (None, Some((_, last))) => clock::following(last, moment.time),
+            _ => date.unwrap_or(self.election_day).to_datetime(moment.time),
+        };
+        if let Some((earlier, _)) = self.last.filter(|(_, last)| at < *last) {
+            return Err(Error::new(format!(
+                "{} is before the event of line {earlier}; put the rows in order, or give the date of a later day",
+                at.strftime("%d.%m. %H:%M"),
+            )));
+        }
+        self.last = Some((line, at));
+        Ok(at)
+    }
+}
+
+/// Adds an `online` at the end of each range.
+fn with_ends_of_outages(rows: Vec<Row>, problems: &mut Problems) -> Vec<Row> {
+    let (mut all, mut outage) = (Vec::new(), None);
+    for row in rows {
+        if let (Event::Line(_), Some((line, until))) = (row.event, outage)
+            && row.at < until
+        {
+            let problem = format!("this falls within the outage of line {line}; end that range here");
+            problems.refuse(row.line, Error::new(problem));
+        }
+        let end = row.until.map(|at| {
+            outage = Some((row.line, at));
+            let (what, stapel, wahl) = Default::default();
+            Row { line: row.line, at, until: None, event: ONLINE, what, stapel, wahl }
+        });
+        all.push(row);
+        all.extend(end);
+    }
+    all.sort_by_key(|row| row.at);
+    all
 }
 
 /// Split by the separator under which most rows have a cell that names an event.
@@ -112,49 +161,4 @@ fn records(text: &str) -> Vec<Record> {
             .count()
     };
     [b'\t', b',', b';'].map(split).into_iter().max_by_key(with_event).unwrap_or_default()
-}
-
-/// For a row under no header: it may begin with empty cells, and with a date.
-fn columns_of(cells: &[String], election_day: Date) -> Vec<Option<Column>> {
-    let indent = cells.iter().take_while(|cell| cell.is_empty()).count();
-    let has_date = cells.get(indent).is_some_and(|cell| read_date(cell, election_day).is_ok());
-    let columns = Column::ALL.into_iter().skip(usize::from(!has_date)).map(Some);
-    std::iter::repeat_n(None, indent).chain(columns).collect()
-}
-
-/// A time of day, perhaps after a date.
-fn moment(text: &str, election_day: Date) -> Result<(Option<Date>, Time)> {
-    if text.is_empty() {
-        return Err(Error::new("this row has no time"));
-    }
-    let text = crate::pattern!(r"(?i)^(ca\.?|gegen|um|~)\s*").replace(text, "");
-    let (date, time) = match crate::pattern!(r"^(\d+[./-]\d+[./-]\d*)[T,\s]+(.+)$").captures(&text) {
-        Some(parts) if !parts[2].eq_ignore_ascii_case("uhr") => {
-            (Some(read_date(&parts[1], election_day)?), parts[2].to_owned())
-        }
-        _ => (None, text.to_string()),
-    };
-    Ok((date, TimeOfDay::try_from(time).map_err(Error::new)?.0))
-}
-
-fn read_date(text: &str, election_day: Date) -> Result<Date> {
-    let whole = if text.ends_with('.') { format!("{text}{}", election_day.year()) } else { text.to_owned() };
-    wls_mock::typed::date(&whole)
-        .ok_or_else(|| Error::new(format!("`{text}` is not a date; write it like 08.03.2026 or 2026-03-08")))
-}
-
-fn place_after(last: Option<&Row>, date: Option<Date>, time: Time, election_day: Date) -> Result<DateTime> {
-    let Some(last) = last else { return Ok(date.unwrap_or(election_day).to_datetime(time)) };
-    let is_past_midnight = last.at.hour() >= 18 && time.hour() < 4;
-    let usual = if is_past_midnight { last.at.date().tomorrow().ok() } else { None };
-    let at = date.or(usual).unwrap_or(last.at.date()).to_datetime(time);
-    if at < last.at {
-        let problem = format!(
-            "{} is before the event of line {}; put the rows in order, or give the date of a later day",
-            at.strftime("%d.%m. %H:%M"),
-            last.line
-        );
-        return Err(Error::new(problem));
-    }
-    Ok(at)
 }

@@ -5,7 +5,7 @@ const NOTE: &str =
 
 fn draft(note: impl AsRef<[u8]>) -> Result<Draft> {
     let election = Election::builtin();
-    let draft = parse(note.as_ref(), "n.csv", &election, None)?;
+    let (draft, _) = parse(note.as_ref(), "n.csv", &election, None)?;
     draft.scenario("note", &election).expect("a valid scenario");
     Ok(draft)
 }
@@ -109,7 +109,7 @@ fn any_event_may_follow_any_other() {
 #[test]
 fn a_mistake_is_named_with_its_line() {
     let mistakes = [
-        ("17:38;ofline", "n.csv:1: unknown event `ofline`; did you mean `offline`?"),
+        ("17:38;ofline", "n.csv:1: unknown event `ofline`; did you mean `offline` or `online`?"),
         ("Titel\r\n\r\n17:3B;offline", "n.csv:3: `17:3B` is not a time of day"),
         ("17:38;offline\n17.4;online", "n.csv:2: `17.4` is not a time of day"),
         ("17:38;offline\n\n\n08:00;online", "n.csv:4: 08.03. 08:00 is before the event of line 1"),
@@ -121,10 +121,145 @@ fn a_mistake_is_named_with_its_line() {
         ("17:38;save;ergebnisse;1, value: 7", "unknown stapel"),
         ("17:38;save;ergebnisse;1;9", "unknown wahl `9`"),
         ("17:38;login;Frau Müller", "unknown user"),
+        ("17:38;angemeldet;Müller", "an empty cell means the day's user"),
+        ("17:38;gesendet", "say which, as in `17:38;gesendet;Schnellmeldung`"),
+        ("17:38;gespeichert;Schnellmeldung", "write `gesendet;Schnellmeldung`"),
+        ("17:38;save;Ergebnise", "did you mean `ergebnisse`?"),
+        ("17:38;save;ergebnisse;LTW_BZW_A", "unknown stapel `LTW_BZW_A`; OBW has OBW_A, "),
+        ("17:38;save;ergebnisse;B", "unknown stapel `B`"),
+        ("17:38;save;ergebnisse;OBW A;SRW", "SRW has SRW_BAW_A, "),
+        ("17:38;save;ergebnisse;2.5", "unknown stapel"),
+        ("17:38;Ergebnisse gespeichert;Wahlvorstand", "names both"),
+        ("17:38;save;Stapel 2;3", "names both"),
+        ("17:38-17:50;save;ergebnisse", "only an outage takes a range"),
+        ("17:38-17:30;offline", "ends before it begins"),
+        ("17:38-17:50;offline\n17:40;langsam", "n.csv:2: this falls within the outage of line 1"),
+        ("Zeit;Ereignis;Was;Bemerkung\n18:38;save;ergebnisse;;2", "n.csv:2: `2` stands under no heading"),
         ("Uhrzeit;Ereignis\n", "n.csv: it has no events"),
     ];
     for (note, message) in mistakes {
         let error = draft(note).unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
     }
+}
+
+fn refusal(note: &str) -> String {
+    draft(note).unwrap_err().to_string()
+}
+
+#[test]
+fn a_stack_and_an_election_are_read_under_any_heading_or_none() {
+    let clean = steps("18:38;save;ergebnisse;2;2");
+    assert!(clean.contains(&"save: { resource: ergebnisse, wahl: 2, stapel: 2 }".into()));
+    for rest in [";Stapel-Nr.;Wahlart", ";Stapel Nr;Wahl", ";Stapelart", "", ";;"] {
+        let note = format!("Uhrzeit;Ereignis;Was{rest}\n18:38;gespeichert;Ergebnisse;2;SRW");
+        assert_eq!(steps(&note), clean, "{rest}");
+    }
+}
+
+#[test]
+fn what_is_not_read_is_named() {
+    let unread = |note: &str| parse(note.as_bytes(), "n.csv", &Election::builtin(), None).unwrap().1;
+    assert_eq!(unread(NOTE), [""; 0]);
+    assert_eq!(
+        unread("Zeit;Ereignis;Was;Haufen;Leer\n18:38;save;ergebnisse;2\n18:40;Neustart;Router"),
+        ["n.csv: columns that were not read: `Haufen`", "n.csv:3: not read: `Router`"]
+    );
+    assert_eq!(unread("18:38;gesendet;Schnellmeldung;SRW"), ["n.csv:1: not read: `SRW`"]);
+}
+
+#[test]
+fn standard_work_waits_for_the_earlier_stages_of_the_note() {
+    let work = |note| {
+        let names = ["schliessung", "stapel: 1", "stapel: 2", "schnellmeldung", "niederschrift"];
+        let name = |step: &String| names.into_iter().find(|name| step.contains(name));
+        steps(note).iter().filter_map(name).collect::<Vec<_>>().join(", ")
+    };
+    let late =
+        "18:20;offline\n18:40;save;Ergebnisse\n18:55;online\n19:05;send;Schnellmeldung\n19:10;Neustart";
+    assert_eq!(work(late), "stapel: 1, schnellmeldung, niederschrift");
+    assert_eq!(
+        work("18:40;save;Schließung"),
+        "schliessung, stapel: 1, stapel: 2, schnellmeldung, niederschrift"
+    );
+    assert_eq!(work("18:40;send;Niederschrift\n19:00;Korrektur;Ergebnisse"), "niederschrift, stapel: 1");
+    assert_eq!(work("19:00;save;Wahlvorstand"), "");
+}
+
+#[test]
+fn everyday_words_give_the_same_day_as_clean_ones() {
+    let alike: [(&str, &[&str]); 10] = [
+        ("offline", &["kein Internet", "Internet weg", "Netzausfall", "Leitung weg", "Verbindung weg"]),
+        ("online", &["Verbindung wieder da", "Internet wieder da", "Verbindung zurück"]),
+        ("crash", &["Stromausfall"]),
+        ("quit", &["neu gestartet", "Laptop neu gestartet"]),
+        ("logout", &["ausgeloggt"]),
+        ("send;schnellmeldung", &["Schnellmeldung gesendet", "send Schnellmeldung;Schnellmeldung"]),
+        ("save;ergebnisse", &["erfasst;Ergebnisse", "eingegeben;Ergebnis", "Ergebnisse gespeichert"]),
+        ("save;ergebnisse;2", &["save;ergebnisse;2.0", "save;ergebnisse;Stapel 2", "Stapel 2 erfasst"]),
+        ("save;ergebnisse;OBW_A", &["save;Stapel;A", "save;Stapel;OBW A", "Ergebnisse gespeichert;Stapel A"]),
+        (
+            "save;ergebnisse;SRW_BAW_A;2",
+            &["save;ergebnisse;Stapel a;Stadtratswahl", "save;ergebnisse;SRW A;2.0"],
+        ),
+    ];
+    for (clean, spellings) in alike {
+        let clean = steps(&format!("17:38;{clean}"));
+        for typed in spellings {
+            assert_eq!(steps(&format!("17:38 h;{typed}")), clean, "{typed}");
+        }
+    }
+    assert_eq!(steps("Stromausfall;Bezirk 12\nZeit;Ereignis\n17:38;offline"), steps("17:38;offline"));
+}
+
+#[test]
+fn a_range_is_an_outage_with_its_end() {
+    let clean = draft("17:00;offline\n17:40;save;status\n18:00;online\n18:05;F5").unwrap();
+    for range in ["17:00-18:00", "17.00 – 18.00 Uhr", "von 17 bis 18 Uhr", "8.3.26 17:00-18:00 h"] {
+        assert_eq!(draft(format!("{range};offline\n17:40;save;status\n18:05;F5")).unwrap(), clean, "{range}");
+    }
+    assert_eq!(draft("23:50-00:10;offline"), draft("23:50;offline\n00:10;online"));
+}
+
+#[test]
+fn no_hint_has_another_meaning() {
+    for words in ["Router neu gestartet", "nicht gespeichert", "Schnellmeldung nicht gesendet", "kein Strom"]
+    {
+        let error = refusal(&format!("17:38;{words}"));
+        assert!(!error.contains("did you mean") && error.contains("save (gespeichert)"), "{error}");
+    }
+    assert!(!refusal("17:38;save;Meldung").contains("did you mean"));
+}
+
+#[test]
+fn up_to_ten_bad_rows_are_named_at_once() {
+    let error = refusal(&format!("17:38;send\n17:39;offline\n{}", "17:40;Kaffee\n".repeat(11)));
+    let lines: Vec<_> = error.lines().collect();
+    assert!(
+        lines[0].starts_with("n.csv:1: say which") && lines[1].starts_with("n.csv:3: unknown"),
+        "{error}"
+    );
+    assert_eq!((lines.len(), lines[10]), (12, "n.csv: and 2 more"));
+}
+
+#[test]
+fn a_spreadsheet_is_to_be_saved_as_csv() {
+    let read = crate::import::read(
+        "n.XLSX".as_ref(),
+        &Election::builtin(),
+        &Default::default(),
+        &Default::default(),
+    );
+    assert!(read.is_err_and(|error| error.to_string().contains("save the sheet as CSV")));
+}
+
+#[test]
+fn a_help_desk_s_own_sheet_reads_as_a_clean_one() {
+    let typed = "Störungsprotokoll Wahlbezirk 0101;;;;\nAufgenommen von: Frau Müller;;;;\n;;;;\n\
+        Datum;Uhrzeit;Ereignis;Was;Bemerkung\n08.03.2026;17:38 Uhr;Internet weg;;Router blinkt rot\n\
+        ;18:02;Schließung gespeichert;;\n;ca. 18:40;Ergebnisse gespeichert;Stapel A;\"laut; Hr. Özdemir\"\n\
+        ;18:55;Internet wieder da;;\n;19:05;Schnellmeldung gesendet;;\n;19:10;Laptop neu gestartet;;\n;;;;\n";
+    let clean = "17:38;offline\n18:02;save;schliessungsuhrzeit\n18:40;save;ergebnisse;OBW_A\n18:55;online\n\
+        19:05;send;schnellmeldung\n19:10;quit";
+    assert_eq!(steps(typed), steps(clean));
 }

@@ -1,11 +1,11 @@
-//! The words of a note, in English and German.
+//! The events of a note, in English and German.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use wls_mock::{Contract, Error, Result, suggest};
+use wls_mock::{Error, suggest};
 
-use crate::history::Meldung;
+use super::names;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Event {
@@ -27,68 +27,99 @@ pub enum Event {
     Step(&'static str),
 }
 
+impl Event {
+    /// Whether it is about a resource or an Ergebnismeldung.
+    pub fn has_subject(self) -> bool {
+        matches!(self, Self::Save | Self::Read | Self::Send | Self::Print)
+    }
+}
+
+pub const ONLINE: Event = Event::Line("online");
+
+/// Each begins with an English and a German word, which the list of events shows.
+#[rustfmt::skip]
 const EVENTS: [(Event, &[&str]); 22] = [
-    (Event::Line("offline"), &["offline", "Ausfall", "Leitung weg", "Verbindung weg", "keine Verbindung"]),
-    (Event::Line("online"), &["online", "wieder online", "Leitung zurück", "Verbindung zurück"]),
-    (Event::Line("dead"), &["dead", "hängt", "keine Antwort"]),
-    (Event::Line("weak-mobile"), &["slow", "langsam"]),
-    (Event::Line("flapping"), &["flapping", "wackelt"]),
+    (Event::Line("offline"), &[
+        "offline", "Internet weg", "Ausfall", "kein Internet", "keine Verbindung", "Internetausfall", "Internet ausgefallen",
+    ]),
+    (ONLINE, &["online", "Internet wieder da", "wieder online", "Internet zurück", "Internet geht wieder"]),
+    (Event::Line("dead"), &["dead", "keine Antwort", "hängt"]),
+    (Event::Line("weak-mobile"), &["slow", "langsam", "Internet langsam"]),
+    (Event::Line("flapping"), &["flapping", "wackelt", "Internet wackelt"]),
     (Event::Line("evening-overload"), &["overload", "überlastet"]),
     (Event::Line("service-down"), &["service down", "Serverfehler", "Störung"]),
     (Event::Line("captive-portal"), &["portal", "Gastnetz"]),
-    (Event::Save, &["save", "speichern", "gespeichert", "Korrektur", "geändert"]),
-    (Event::Read, &["read", "lesen", "öffnen", "geöffnet"]),
-    (Event::Send, &["send", "senden", "gesendet", "übermitteln", "übermittelt"]),
-    (Event::Print, &["print", "drucken", "gedruckt"]),
-    (Event::Login, &["login", "anmelden", "angemeldet", "Anmeldung"]),
+    (Event::Save, &[
+        "save", "gespeichert", "speichern", "erfasst", "eingegeben", "eingetragen", "Korrektur", "korrigiert", "geändert",
+    ]),
+    (Event::Read, &["read", "geöffnet", "lesen", "öffnen"]),
+    (Event::Send, &["send", "gesendet", "senden", "übermitteln", "übermittelt", "abgeschickt", "verschickt"]),
+    (Event::Print, &["print", "gedruckt", "drucken", "ausgedruckt"]),
+    (Event::Login, &["login", "angemeldet", "anmelden", "Anmeldung", "eingeloggt"]),
     (Event::OtherUser, &["other user", "Benutzerwechsel"]),
-    (Event::Logout, &["logout", "abmelden", "abgemeldet", "Abmeldung"]),
-    (Event::Reload, &["reload", "neu laden", "neu geladen", "F5"]),
-    (Event::CloseTab, &["close tab", "Tab schließen", "Tab geschlossen"]),
-    (Event::Crash, &["crash", "Absturz", "abgestürzt", "Akku leer"]),
-    (Event::Quit, &["quit", "restart", "Neustart", "ausgeschaltet"]),
+    (Event::Logout, &["logout", "abgemeldet", "abmelden", "Abmeldung", "ausgeloggt"]),
+    (Event::Reload, &["reload", "neu geladen", "neu laden", "F5"]),
+    (Event::CloseTab, &["close tab", "Tab geschlossen", "Tab schließen"]),
+    (Event::Crash, &["crash", "Absturz", "abgestürzt", "Laptop abgestürzt", "Akku leer", "Stromausfall", "Strom weg"]),
+    (Event::Quit, &[
+        "quit", "Neustart", "restart", "neu gestartet", "Laptop neu gestartet", "ausgeschaltet", "Laptop ausgeschaltet",
+    ]),
     (Event::Koffertausch, &["swap notebook", "Koffertausch"]),
     (Event::Step("expire-session"), &["session expired", "Sitzung abgelaufen"]),
     (Event::Step("storage: full"), &["storage full", "Speicher voll"]),
 ];
+
+/// The others may stand wherever an event has the first.
+const NOUNS: [&[&str]; 2] = [
+    &["Internet", "Netz", "Netzwerk", "WLAN", "Leitung", "Verbindung"],
+    &["Laptop", "Notebook", "Rechner", "PC", "Browser"],
+];
+
+/// In a cell that has both an event and its subject.
+const MOST_WORDS: usize = 8;
+
+static SPELLINGS: LazyLock<Vec<(String, Event)>> = LazyLock::new(|| {
+    let variants = |word: &str| match NOUNS.iter().find(|nouns| word.contains(nouns[0])) {
+        Some(nouns) => nouns.iter().map(|noun| word.replace(nouns[0], noun)).collect(),
+        None => vec![word.to_owned()],
+    };
+    let words = EVENTS.iter().flat_map(|(event, words)| words.iter().map(|word| (*word, *event)));
+    words.flat_map(|(word, event)| variants(word).into_iter().map(move |word| (word, event))).collect()
+});
 
 /// Without letter case, umlauts, spaces and punctuation.
 pub fn plain(word: &str) -> String {
     suggest::folded(word).chars().filter(|letter| letter.is_alphanumeric()).collect()
 }
 
-pub fn known_event(word: &str) -> Option<Event> {
-    static BY_WORD: LazyLock<HashMap<String, Event>> = LazyLock::new(|| {
-        EVENTS.iter().flat_map(|(event, words)| words.iter().map(|word| (plain(word), *event))).collect()
-    });
+fn bare_event(word: &str) -> Option<Event> {
+    static BY_WORD: LazyLock<HashMap<String, Event>> =
+        LazyLock::new(|| SPELLINGS.iter().map(|(word, event)| (plain(word), *event)).collect());
     BY_WORD.get(&plain(word)).copied()
 }
 
-pub fn event(word: &str) -> Result<Event> {
-    if word.is_empty() {
-        return Err(Error::new("this row has no event; a row reads like `17:38;offline`"));
+/// With the subject that the cell names too, as in `Schnellmeldung gesendet`.
+pub fn known_event(cell: &str) -> Option<(Event, String)> {
+    if let Some(event) = bare_event(cell) {
+        return Some((event, String::new()));
     }
-    let words = || EVENTS.iter().flat_map(|(_, words)| words.iter().copied());
-    known_event(word).ok_or_else(|| match suggest::closest(word, words()) {
-        Some(_) => suggest::unknown("event", word, words()),
-        None => suggest::unknown("event", word, EVENTS.iter().map(|(_, words)| words[0])),
+    let words: Vec<_> = cell.split_whitespace().collect();
+    let splits = words.split_last().into_iter().chain(words.split_first());
+    splits.filter(|_| words.len() <= MOST_WORDS).find_map(|(verb, rest)| {
+        let (event, subject) = (bare_event(verb)?, rest.join(" "));
+        (event.has_subject() && names::is_subject(&subject)).then_some((event, subject))
     })
 }
 
-pub fn resource(word: &str) -> Result<&'static str> {
-    let name = match plain(word).as_str() {
-        "" => {
-            return Err(Error::new(
-                "say what, as in `17:40;save;ergebnisse`; a header calls that column `what` or `Was`",
-            ));
-        }
-        "ergebnis" | "stapel" => "ergebnisse".to_owned(),
-        name => name.to_owned(),
-    };
-    Ok(Contract::builtin().resource(&name)?.name)
+/// The error, and whether it says what to write.
+pub fn unknown_event(cell: &str) -> (Error, bool) {
+    if cell.is_empty() {
+        return (Error::new("this row has no event; a row reads like `17:38;offline`"), true);
+    }
+    let likely = suggest::one_slip_from(cell, SPELLINGS.iter().map(|(word, _)| word.as_str()));
+    (suggest::refusal("event", cell, &likely, &[]), !likely.is_empty())
 }
 
-pub fn meldung(word: &str) -> Result<Meldung> {
-    let found = Meldung::ALL.into_iter().find(|meldung| meldung.name() == plain(word));
-    found.ok_or_else(|| suggest::unknown("Ergebnismeldung", word, Meldung::ALL.map(Meldung::name)))
+pub fn list_of_events() -> String {
+    format!("The events are {}", EVENTS.map(|(_, words)| format!("{} ({})", words[0], words[1])).join(", "))
 }
