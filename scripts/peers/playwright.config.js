@@ -13,7 +13,7 @@ export default defineConfig({
   reporter: [["dot"], ["json", { outputFile: `${plan.output}/report.json` }]],
   build: { external: ["**/*.js"] },
   use: {
-    launchOptions: { executablePath: plan.browser, args: ["--disable-gpu"] },
+    launchOptions: { executablePath: plan.browser, args: ["--disable-gpu", "--v8-cache-options=none"] },
     timezoneId: "Europe/Berlin",
     trace: "off",
     screenshot: "off",
