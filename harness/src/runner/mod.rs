@@ -79,6 +79,10 @@ struct Player<'a> {
     local_storage: BTreeMap<u32, serde_json::Value>,
     network: String,
     faults: Vec<(String, RuleId)>,
+    /// The last step, other than new faults, was `clear-faults`.
+    has_cleared_faults: bool,
+    /// Time between steps that has yet to pass.
+    time_owed: i64,
     /// Counts the values made up, so that each differs.
     serial: u64,
     has_failed_expectation: bool,
@@ -110,6 +114,8 @@ impl<'a> Player<'a> {
             local_storage: BTreeMap::new(),
             network: "online".into(),
             faults: Vec::new(),
+            has_cleared_faults: false,
+            time_owed: 0,
             serial: 0,
             has_failed_expectation: false,
             pauses: None,
@@ -179,7 +185,14 @@ impl<'a> Player<'a> {
     async fn begin(&mut self, act: Act, detail: &str) -> Result {
         self.pause_before_step().await?;
         if act != Act::Look && !self.recorder.history.steps.is_empty() {
-            self.pass(BETWEEN_STEPS).await?;
+            self.time_owed += BETWEEN_STEPS;
+        }
+        // A client's retry must not slip through between old faults and those that replace them.
+        let replaces_faults = self.has_cleared_faults && matches!(act, Act::Fault { .. });
+        self.has_cleared_faults = replaces_faults || act == Act::ClearFaults;
+        if !replaces_faults {
+            let owed = std::mem::take(&mut self.time_owed);
+            self.pass(owed).await?;
         }
         self.push_step(act, detail);
         Ok(())
