@@ -33,6 +33,7 @@ pub struct Builder {
     everyone: Option<Arc<User>>,
     session_timeout: Option<SignedDuration>,
     keep_alive: bool,
+    answers_in_turn: bool,
     journal_entries: Option<usize>,
     token: Option<String>,
     hides_control_api: bool,
@@ -96,6 +97,12 @@ impl Builder {
         Self { keep_alive, ..self }
     }
 
+    /// A request that was parked gets its answer or its reset only through [`Mock::answer_next`].
+    /// Those that come at once would reach a browser's scripts in no fixed order.
+    pub fn answering_in_turn(self) -> Self {
+        Self { answers_in_turn: true, ..self }
+    }
+
     /// How many requests the journal keeps; [`journal::DEFAULT_ENTRIES`] unless set.
     pub fn journal_entries(self, count: usize) -> Self {
         Self { journal_entries: Some(count), ..self }
@@ -129,6 +136,7 @@ impl Builder {
             observer: self.observer,
             order: Default::default(),
             keep_alive: self.keep_alive,
+            answers_in_turn: self.answers_in_turn,
             token: self.token,
             has_control_api: !self.hides_control_api,
             address: Default::default(),

@@ -38,6 +38,7 @@ pub(crate) struct Inner {
     pub observer: Option<Observer>,
     pub order: ReentrantMutex<()>,
     pub keep_alive: bool,
+    pub answers_in_turn: bool,
     pub token: Option<String>,
     pub has_control_api: bool,
     pub address: OnceLock<SocketAddr>,
@@ -156,6 +157,12 @@ impl Mock {
     /// Lets held requests go on, and counts them. A selector that names something unknown matches none.
     pub fn release(&self, selector: &Selector) -> usize {
         self.0.line.release(selector).unwrap_or(0)
+    }
+
+    /// Lets one client hear how its request ended, and says whether one was waiting; see
+    /// [`Builder::answering_in_turn`].
+    pub fn answer_next(&self) -> bool {
+        self.0.line.answer_next()
     }
 
     pub fn now(&self) -> Timestamp {

@@ -67,7 +67,11 @@ impl Stage {
             realms: realms.clone(),
         });
         let (for_pages, for_urls, for_events) = (site.clone(), site.clone(), realms.clone());
-        let builder = if client.real_time { Mock::builder() } else { Mock::builder().manual_clock(start) };
+        let builder = if client.real_time {
+            Mock::builder()
+        } else {
+            Mock::builder().manual_clock(start).answering_in_turn()
+        };
         let mock = builder
             .election(client.election.clone())
             .seed(seed)

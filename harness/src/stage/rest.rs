@@ -106,7 +106,7 @@ impl Stage {
     async fn nothing_stirs(&self) -> bool {
         let before = self.activity();
         self.realms.call_all(|_| true, "probe", ()).await;
-        if self.activity() != before || self.unrest().is_some() {
+        if self.activity() != before || self.unrest().is_some() || self.mock.answer_next() {
             return false;
         }
         self.realms

@@ -248,6 +248,14 @@ impl Line {
         }))
     }
 
+    pub fn answer_next(&self) -> bool {
+        let has_woken = self.state.lock().room.wake_next_in_turn();
+        if has_woken {
+            self.tick();
+        }
+        has_woken
+    }
+
     pub fn parked(&self) -> Vec<Parked> {
         self.state.lock().room.list()
     }
@@ -283,7 +291,7 @@ impl Line {
         let (mut state, now) = (self.state.lock(), self.clock.now());
         self.catch_up(&mut state, now);
         let is_over = wait == Wait::Hung && (era != state.era || !request.is_connected());
-        let is_cut = request.is_connected() && state.table.cuts(request, now);
+        let is_cut = wait != Wait::InTurn && request.is_connected() && state.table.cuts(request, now);
         if is_over || is_cut || state.is_closed || state.room.len() >= MAX_PARKED {
             return None;
         }

@@ -1,7 +1,7 @@
 //! Requests that wait: on the clock, for a release, or for ever.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, VecDeque},
     sync::Arc,
 };
 
@@ -17,6 +17,8 @@ pub enum Wait {
     Until(Timestamp),
     Held,
     Hung,
+    /// For [`crate::Mock::answer_next`].
+    InTurn,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -62,6 +64,7 @@ pub(super) struct Waiter {
 pub(super) struct WaitingRoom {
     waiters: BTreeMap<u64, Waiter>,
     due: BTreeSet<(Timestamp, u64)>,
+    in_turn: VecDeque<u64>,
     last_turn: Option<oneshot::Receiver<()>>,
 }
 
@@ -71,8 +74,10 @@ impl WaitingRoom {
     }
 
     pub fn admit(&mut self, waiter: Waiter) {
-        if let Wait::Until(time) = waiter.wait {
-            self.due.insert((time, waiter.request.id));
+        match waiter.wait {
+            Wait::Until(time) => _ = self.due.insert((time, waiter.request.id)),
+            Wait::InTurn => self.in_turn.push_back(waiter.request.id),
+            Wait::Held | Wait::Hung => {}
         }
         self.waiters.insert(waiter.request.id, waiter);
     }
@@ -97,6 +102,10 @@ impl WaitingRoom {
         }
         let (done, next) = oneshot::channel();
         _ = waiter.wake.send(Turn { goes_on, previous: self.last_turn.replace(next), _done: done });
+    }
+
+    pub fn wake_next_in_turn(&mut self) -> bool {
+        self.in_turn.pop_front().map(|id| self.wake(id, true)).is_some()
     }
 
     pub fn end(&mut self, wanted: impl Fn(&Waiter) -> bool) {

@@ -44,6 +44,9 @@ impl Exchange {
     async fn carry_out(mut self, decision: Decision, client: Client) {
         let mut client = Some(client);
         let reply = self.apply(decision, &mut client).await;
+        if client.is_some() {
+            self.await_turn_to_answer(false).await;
+        }
         // The end is recorded before the client can notice it.
         let Some(mut reply) = reply else { return drop(self) };
         let is_sent = self.request.is_connected();
@@ -163,6 +166,7 @@ impl Exchange {
         }
         if stalls {
             self.wait(Wait::Hung, pieces.is_some()).await;
+            self.await_turn_to_answer(pieces.is_some()).await;
         }
         self.end(&mut reply, pieces.is_some());
         None

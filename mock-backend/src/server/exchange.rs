@@ -25,6 +25,7 @@ pub(super) struct Exchange {
     rule: Option<Arc<str>>,
     era: u64,
     turn: Option<Turn>,
+    has_waited: bool,
     has_ended: bool,
 }
 
@@ -67,6 +68,7 @@ impl Exchange {
             rule,
             era,
             turn: None,
+            has_waited: false,
             has_ended: false,
         }
     }
@@ -85,10 +87,16 @@ impl Exchange {
     /// Gives nothing if the request was ended while it waited.
     pub async fn wait(&mut self, wait: Wait, headers_sent: bool) -> Option<()> {
         let woken = self.mock.0.line.park(&self.request, wait, headers_sent, self.era)?;
-        self.turn = None;
+        (self.turn, self.has_waited) = (None, true);
         let turn = self.turn.insert(woken.await.ok()?);
         turn.come().await;
         turn.goes_on.then_some(())
+    }
+
+    pub async fn await_turn_to_answer(&mut self, headers_sent: bool) {
+        if self.mock.0.answers_in_turn && self.has_waited && self.request.is_connected() {
+            self.wait(Wait::InTurn, headers_sent).await;
+        }
     }
 
     /// Hands the request to the gateway and whatever lies behind it.

@@ -141,3 +141,33 @@ async fn as_a_proxy_it_keeps_a_connection_only_until_there_is_a_rule() {
     assert_eq!(idle.answer().await.status, 0);
     assert_eq!(client.get(USER).await.header("connection"), "close");
 }
+
+#[tokio::test]
+async fn requests_that_end_together_are_answered_one_at_a_time() {
+    type End = fn(&Mock);
+    let enders: [(&str, End); 3] = [
+        ("effect: hang", Mock::clear_faults),
+        ("effect: hold", |mock| mock.set_network("offline").unwrap()),
+        ("effect: hold", |mock| _ = mock.release(&Default::default())),
+    ];
+    for (rule, end) in enders {
+        let station = Station::with(Mock::builder().answering_in_turn(), "uwb").await;
+        let (mock, mut changes) = (&station.mock, station.mock.changes());
+        let mut parked = async |count| {
+            while (mock.parked().len(), mock.busy()) != (count, 0) {
+                changes.changed().await.unwrap();
+            }
+            mock.parked()
+        };
+        station.fault(rule);
+        let _first = station.begin("GET", OPENING, "").await;
+        parked(1).await;
+        let _second = station.begin("GET", USER, "").await;
+        parked(2).await;
+        end(mock);
+        assert!(parked(2).await.iter().all(|it| it.wait == wls_mock::faults::Wait::InTurn));
+        assert!(mock.answer_next());
+        assert_eq!(parked(1).await[0].url, USER);
+        assert!(mock.answer_next() && !mock.answer_next());
+    }
+}
