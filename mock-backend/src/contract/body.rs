@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Contract, Operation, Params, binding};
+use super::{Contract, Operation, Params, binding::Binding};
 
 const MAX_NOTES: usize = 5;
 
@@ -10,6 +10,7 @@ const MAX_NOTES: usize = 5;
 #[derive(Debug)]
 pub(super) struct Check {
     schema: Value,
+    binding: Binding,
     validator: std::sync::OnceLock<Option<jsonschema::Validator>>,
 }
 
@@ -20,9 +21,9 @@ pub(crate) enum Refusal {
 
 impl Operation {
     fn body_check(&self) -> &Check {
-        self.body_check.get_or_init(|| Check {
-            schema: self.request.as_ref().map_or(true.into(), |schema| self.schemas.inline(schema)),
-            validator: Default::default(),
+        self.body_check.get_or_init(|| {
+            let schema = self.request.as_ref().map_or(true.into(), |schema| self.schemas.inline(schema));
+            Check { binding: Binding::of(&schema), schema, validator: Default::default() }
         })
     }
 
@@ -39,12 +40,12 @@ impl Contract {
 
     /// What a GET returns after `body` was posted. A body that the service cannot read comes back as it is.
     pub fn read_back(&self, operation: &Operation, params: &Params, body: &Value) -> Value {
-        let bound = binding::bind(operation.request_schema(), body.clone()).unwrap_or_else(|_| body.clone());
+        let bound = operation.body_check().binding.read(body.clone()).unwrap_or_else(|_| body.clone());
         self.stored_form(operation, &operation.own_params(params), bound)
     }
 
     pub(crate) fn accept(&self, operation: &Operation, body: Value) -> Result<Value, Refusal> {
-        let bound = binding::bind(operation.request_schema(), body)
+        let bound = (operation.body_check().binding.read(body))
             .map_err(|pointer| Refusal::Unreadable(format!("body{pointer} has the wrong type or format")))?;
         if bound.is_null() {
             return Err(Refusal::Unreadable("the body is null".into()));
@@ -95,8 +96,8 @@ impl Contract {
 
     /// The parameter as a JSON value of its own type, or null if it does not convert.
     pub(crate) fn typed_param(&self, name: &str, text: &str) -> Value {
-        match self.parameters.get(name).map(|schema| self.schemas.dereference(schema)) {
-            Some(schema) => binding::bind(schema, text.into()).unwrap_or_default(),
+        match self.parameter_bindings.get(name) {
+            Some(binding) => binding.read(text.into()).unwrap_or_default(),
             None => text.into(),
         }
     }

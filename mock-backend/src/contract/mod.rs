@@ -35,6 +35,7 @@ pub struct Contract {
     resources: Vec<Resource>,
     errors: Vec<WlsError>,
     parameters: BTreeMap<String, Value>,
+    parameter_bindings: BTreeMap<String, binding::Binding>,
     stacks: BTreeMap<Wahlart, file::Stacks>,
     schemas: Arc<Schemas>,
 }
@@ -77,7 +78,10 @@ impl Contract {
                 resources.push(Resource { name, service, strategy, read: own(false), write: own(true) });
             }
         }
-        Self { source, operations, resources, errors, parameters, stacks, schemas }
+        let parameter_bindings = (parameters.iter())
+            .map(|(name, schema)| (name.clone(), binding::Binding::of(schemas.dereference(schema))))
+            .collect();
+        Self { source, operations, resources, errors, parameters, parameter_bindings, stacks, schemas }
     }
 
     pub fn operations(&self) -> &'static [Operation] {

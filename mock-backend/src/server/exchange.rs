@@ -76,7 +76,8 @@ impl Exchange {
     /// Gives nothing if the connection is to be reset.
     pub async fn run(mut self) -> Option<Response> {
         match self.decision.take() {
-            Some(decision) => self.suffer(decision).await,
+            // Boxed, or every request would be moved about with room for this rare one.
+            Some(decision) => Box::pin(self.suffer(decision)).await,
             None => {
                 let reply = self.forward().await;
                 Some(self.answer(reply))

@@ -125,7 +125,7 @@ impl Mock {
         // An outage ends a parked request in any case, and must not take it out of its turn.
         flags.on_line.store(!is_control && !self.0.answers_in_turn, Relaxed);
         let response = match body {
-            Some(body) if is_control => control::respond(self, head, body, is_local).await,
+            Some(body) if is_control => Box::pin(control::respond(self, head, body, is_local)).await,
             Some(body) => Exchange::begin(self, head, body).run().await?,
             None if is_control => too_large().into_response(),
             None => Exchange::begin(self, head, Default::default()).answer(too_large()),
