@@ -1,4 +1,4 @@
-// The scenarios as harness/examples/bench/plan.rs resolves them: every name a URL, every value made up.
+// The scenarios as harness/examples/bench/peers/plan.rs resolves them: every name a URL, every value made up.
 
 import { readFileSync } from "node:fs";
 
@@ -22,6 +22,7 @@ import { readFileSync } from "node:fs";
  * @typedef {object} Plan
  * @property {string} mock
  * @property {string} browser
+ * @property {{ args: string[], without: string[] }} lean The harness's own settings for speed.
  * @property {string} client
  * @property {string} output
  * @property {{ database: string, name: string, ignoreKeys: string[] }} store

@@ -5,6 +5,15 @@ import { plan } from "./plan.js";
 process.env.PLAYWRIGHT_DISABLE_SERVICE_WORKER_NETWORK = "1";
 process.env.PLAYWRIGHT_DISABLE_SERVICE_WORKER_CONSOLE = "1";
 
+// The last --disable-features stands, so it repeats those of Playwright's own that bear on loading a page.
+const own = [
+  "AvoidUnnecessaryBeforeUnloadCheckSync",
+  "HttpsUpgrades",
+  "PaintHolding",
+  "ThirdPartyStoragePartitioning",
+];
+const lean = [...plan.lean.args, `--disable-features=${[...own, ...plan.lean.without]}`];
+
 export default defineConfig({
   testMatch: "suite.spec.js",
   fullyParallel: true,
@@ -13,7 +22,10 @@ export default defineConfig({
   reporter: [["dot"], ["json", { outputFile: `${plan.output}/report.json` }]],
   build: { external: ["**/*.js"] },
   use: {
-    launchOptions: { executablePath: plan.browser, args: ["--disable-gpu", "--v8-cache-options=none"] },
+    launchOptions: {
+      executablePath: plan.browser,
+      args: ["--disable-gpu", "--v8-cache-options=none", ...lean],
+    },
     timezoneId: "Europe/Berlin",
     trace: "off",
     screenshot: "off",

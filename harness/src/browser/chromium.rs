@@ -32,12 +32,37 @@ const QUIET: [&str; 17] = [
     "--password-store=basic",
 ];
 
-fn common_arguments(own_folder: &Path, proxy: Option<SocketAddr>, headed: bool) -> Vec<String> {
+/// Fewer hand-overs between threads and processes, which pay off only with cores to spare.
+pub const LEAN_ARGUMENTS: [&str; 3] = [
+    "--enable-features=NetworkServiceInProcess2",
+    "--in-process-gpu",
+    "--js-flags=--single-threaded,--min-semi-space-size=8",
+];
+
+/// More such hand-overs, work ahead of need, and the allocator's housekeeping. No page can tell that they are off.
+pub const LEAN_WITHOUT: [&str; 9] = [
+    "BackgroundResourceFetch",
+    "ScriptStreaming",
+    "ThreadedBodyLoader",
+    "ThreadedPreloadScanner",
+    "RenderDocument",
+    "SpareRendererForSitePerProcess",
+    "PartitionAllocMemoryReclaimer",
+    "PartitionAllocSchedulerLoopQuarantine",
+    "PartitionAllocWithAdvancedChecks",
+];
+
+fn common_arguments(own_folder: &Path, proxy: Option<SocketAddr>, headed: bool, lean: bool) -> Vec<String> {
     let mut args: Vec<String> = QUIET.map(String::from).into();
     args.push("--window-size=1280,900".into());
     args.push("--lang=de-DE".into());
     // A page kept for the back button would keep its agent, its memory and its database connections.
-    args.push("--disable-features=BackForwardCache,Translate,HttpsUpgrades".into());
+    let mut without = vec!["BackForwardCache", "Translate", "HttpsUpgrades"];
+    if lean {
+        without.extend(LEAN_WITHOUT);
+        args.extend(LEAN_ARGUMENTS.map(String::from));
+    }
+    args.push(format!("--disable-features={}", without.join(",")));
     // Every scenario has a new origin, so compiled scripts would be stored and never read.
     args.push("--v8-cache-options=none".into());
     if let Some(proxy) = proxy {
@@ -59,7 +84,8 @@ fn common_arguments(own_folder: &Path, proxy: Option<SocketAddr>, headed: bool) 
 }
 
 pub fn arguments(profile: &Path, proxy: Option<SocketAddr>, headed: bool) -> Vec<String> {
-    let mut args = common_arguments(profile, proxy, headed);
+    let lean = cfg!(target_os = "linux") && !headed;
+    let mut args = common_arguments(profile, proxy, headed, lean);
     args.push(format!("--user-data-dir={}", profile.display()));
     args.push("--remote-debugging-port=0".into());
     args.push("about:blank".into());
@@ -110,7 +136,7 @@ pub fn remote_capabilities(
 ) -> Value {
     json!({
         "browserName": if brand == Brand::Edge { "MicrosoftEdge" } else { "chrome" },
-        options_key(brand): { "args": common_arguments(own_folder, proxy, headed) },
+        options_key(brand): { "args": common_arguments(own_folder, proxy, headed, false) },
     })
 }
 

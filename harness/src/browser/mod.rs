@@ -20,6 +20,7 @@ use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
 
 pub use brand::Brand;
+pub use chromium::{LEAN_ARGUMENTS, LEAN_WITHOUT};
 use guard::{Guarded, Scratch};
 pub use programs::{Options, Place, Programs};
 use vendor::vendor_command;

@@ -13,6 +13,9 @@ use crate::stage::{Stage, Switchboard};
 
 const LONGEST_FIRST_CALL: Duration = Duration::from_secs(15);
 
+/// A browser keeps some memory for every origin that it has seen, even a cleared one.
+const PLAYS_PER_START: u32 = 50;
+
 /// A browser with its proxy, which plays one scenario after another.
 pub struct Theatre {
     pub browser: Browser,
@@ -21,8 +24,9 @@ pub struct Theatre {
     switchboard: Switchboard,
     /// The origins of the last scenario, whose pages are gone once the next has run.
     used_origins: Vec<String>,
-    /// The last scenario broke off, so the browser may be in any state.
+    /// It is due, or the last scenario broke off, so that the browser may be in any state.
     needs_restart: bool,
+    plays: u32,
 }
 
 impl Theatre {
@@ -31,8 +35,14 @@ impl Theatre {
             browser::Error::Setup(format!("The mock cannot listen on {}: {error}", programs.listen))
         })?;
         let browser = Browser::launch(programs, Some(switchboard.address())).await?;
-        let theatre =
-            Self { browser, pauses: None, switchboard, used_origins: Vec::new(), needs_restart: false };
+        let theatre = Self {
+            browser,
+            pauses: None,
+            switchboard,
+            used_origins: Vec::new(),
+            needs_restart: false,
+            plays: 0,
+        };
         if programs.is_remote() && !theatre.is_within_reach().await {
             let address = theatre.switchboard.address();
             theatre.close().await;
@@ -109,7 +119,8 @@ impl Theatre {
         let origins = player.users.keys().map(|notebook| stage.origin(*notebook)).collect();
         let mut history = player.finish(played);
         self.look_after_browser(&mut history, origins).await;
-        self.needs_restart = history.gap.is_some();
+        self.plays += 1;
+        self.needs_restart = history.gap.is_some() || self.plays.is_multiple_of(PLAYS_PER_START);
         history.took = began.elapsed().as_millis() as u64;
         history
     }

@@ -136,6 +136,7 @@ impl<'a> Pair<'a> {
         let mut plan = plan::of(&self.client, suite)?;
         plan["mock"] = json!(self.kit.mock());
         plan["browser"] = json!(self.browser);
+        plan["lean"] = json!({ "args": browser::LEAN_ARGUMENTS, "without": browser::LEAN_WITHOUT });
         plan["client"] = json!(app);
         plan["output"] = json!(self.kit.scratch("playwright"));
         measure(
