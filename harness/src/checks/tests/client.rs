@@ -45,6 +45,7 @@ pub enum Bug {
     StoresFailedRead,
     ResendsFromMemory,
     LogsOutAtOnce,
+    AltersResend,
 }
 
 /// What one notebook keeps through a crash.
@@ -213,7 +214,12 @@ impl Client {
             Some(lane) => lane.push_back(write),
             None => {
                 self.lanes.insert(write.request.url.clone(), VecDeque::new());
-                self.waiting.insert(world.fetch(write.page, write.request.clone()), Waiting::Write(write));
+                let mut sent = write.request.clone();
+                if write.resend && self.has(Bug::AltersResend) {
+                    sent.body = Payload::Json(serde_json::json!({ "n": "garbled" }));
+                    sent.read_back = Some(sent.body.clone());
+                }
+                self.waiting.insert(world.fetch(write.page, sent), Waiting::Write(write));
             }
         }
     }

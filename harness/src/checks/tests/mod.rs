@@ -238,6 +238,16 @@ fn a_finding_names_the_value_and_points_at_its_step() {
 }
 
 #[test]
+fn a_finding_shows_what_an_altered_resend_carried() {
+    let history = play(Style::default(), Some(Bug::AltersResend), &[Offline, Save(1), Online]);
+    let judgement = judge(&history).into_iter().find(|it| it.id == "safe.clean-means-stored").unwrap();
+    assert_eq!(
+        judgement.findings[0].seen,
+        r#"it is clean, though what went out was another value: {"n":"garbled"}"#
+    );
+}
+
+#[test]
 fn before_a_gap_violations_stand_and_no_write_counts_as_safe() {
     let mut history = play(Style::default(), Some(Bug::ShowsFailure), &[Save(0), Offline, Save(1), Online]);
     history.gap =
