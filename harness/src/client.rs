@@ -25,7 +25,7 @@ pub struct Client {
 impl Client {
     /// `election` takes the place of the profile's.
     pub fn new(profile: Profile, election: Option<&Path>) -> Result<Self> {
-        let election = load_election(election.or(profile.election.as_deref()))?;
+        let election = Election::load_or_builtin(election.or(profile.election.as_deref()))?;
         let current = match &profile.serve {
             Some(folder) => wls_mock::client::folder(folder),
             None => wls_mock::client::proxy(profile.url.as_deref().unwrap_or_default())
@@ -80,11 +80,6 @@ impl Client {
         );
         Ok(Some(digest(parts)))
     }
-}
-
-/// The built-in one, unless another is named.
-pub fn load_election(path: Option<&Path>) -> Result<Arc<Election>> {
-    path.map_or_else(|| Ok(Election::builtin()), Election::load)
 }
 
 /// SHA-256 over several parts, whose boundaries count.

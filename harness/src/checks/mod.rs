@@ -30,6 +30,10 @@ pub fn requirement(id: &str) -> Option<&'static Requirement> {
     requirements().iter().find(|requirement| requirement.id == id)
 }
 
+pub fn is_hazard(id: &str) -> bool {
+    requirement(id).is_some_and(|found| found.class == Class::Hazard)
+}
+
 /// Whether `pattern` is this id or a dotted prefix of it: `sync` selects `sync.order`.
 pub fn selects(pattern: &str, id: &str) -> bool {
     id.strip_prefix(pattern.trim_end_matches('.'))

@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use wls_mock::{Election, Result};
 
 use super::{BAD_INPUT, Exit, output};
-use crate::client::{Client, load_election};
+use crate::client::Client;
 use crate::profile::Profile;
 use crate::scenario;
 use crate::source::Source;
@@ -24,7 +24,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Exit {
-    let election = load_election(args.election.as_deref())?;
+    let election = Election::load_or_builtin(args.election.as_deref())?;
     let mut code = 0;
     for path in &args.files {
         match check(path, &election) {

@@ -11,7 +11,7 @@ use super::output::{self, REPEAT_APART, quoted};
 use super::{Exit, NO_VERDICT};
 use crate::browser;
 use crate::client::Client;
-use crate::explore::{self, Budget, Explorer, LOSSES, Outcome, Shrink, is_hazard};
+use crate::explore::{self, Budget, Explorer, LOSSES, Outcome, Shrink};
 use crate::jobs::{self, Stop};
 use crate::tapes::Tapes;
 use crate::{checks, import};
@@ -122,7 +122,7 @@ fn run_on(client: &Client, args: &Args, stop: &Stop) -> Exit {
         eprintln!("error: {error}");
     }
 
-    let fails = |id: &String| !is_hazard(id) || args.fail_on.iter().any(|it| checks::selects(it, id));
+    let fails = |id: &String| !checks::is_hazard(id) || args.fail_on.iter().any(|it| checks::selects(it, id));
     Ok(if outcome.failures.keys().any(fails) {
         1
     } else if stop.is_raised() || written.is_err() || !outcome.cut_short.is_empty() {
@@ -153,7 +153,8 @@ impl Args {
     }
 
     fn repeat_command(&self, file: &Path, subject: &str) -> String {
-        let fail_on = if is_hazard(subject) { format!(" --fail-on {subject}") } else { String::new() };
+        let fail_on =
+            if checks::is_hazard(subject) { format!(" --fail-on {subject}") } else { String::new() };
         let (file, client, browser) =
             (quoted(&file.to_string_lossy()), self.client.spelt(), self.browser.spelt());
         format!("wls-harness run {file}{client}{browser}{fail_on}{REPEAT_APART}")

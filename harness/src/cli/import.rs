@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use wls_mock::Election;
+
 use super::{Exit, output};
-use crate::client::load_election;
 use crate::import::{self, Excerpt, Imported};
 use crate::profile::Profile;
 
@@ -27,7 +28,7 @@ pub struct Args {
 pub fn run(args: Args) -> Exit {
     let profile = args.client.as_deref().map(Profile::load).transpose()?;
     let (api, election) = profile.map(|profile| (profile.api, profile.election)).unwrap_or_default();
-    let election = load_election(args.election.or(election).as_deref())?;
+    let election = Election::load_or_builtin(args.election.or(election).as_deref())?;
     let Imported { draft, remarks, unread } = import::read(&args.file, &election, &api, &args.excerpt)?;
     output::print_notes(&unread);
 

@@ -3,7 +3,8 @@
 use parking_lot::Mutex;
 
 use super::triage::{self, Sighting, ingredients};
-use super::{Explorer, PlayedDay, is_hazard, shrink};
+use super::{Explorer, PlayedDay, shrink};
+use crate::checks::is_hazard;
 use crate::history::GapCause;
 use crate::report::Problem;
 use crate::runner::Theatre;

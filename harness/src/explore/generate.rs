@@ -9,7 +9,6 @@ use super::station::Station;
 use crate::history::Meldung;
 use crate::profile::Profile;
 use crate::scenario::draft::{Draft, Item, report_step};
-use crate::scenario::step::Step;
 use crate::scenario::timetable::{Work, timetable};
 
 /// After this, a client may have logged the user out.
@@ -51,12 +50,7 @@ pub fn scene_of(day: &Draft, line: usize) -> std::ops::Range<usize> {
 pub fn fitted(mut day: Draft, profile: &Profile) -> Draft {
     let mut orphan = None;
     day.lines.retain_mut(|line| {
-        let action = match line.step() {
-            Some(Step::Logout) => Some("logout".to_owned()),
-            Some(Step::Send(report)) => Some(format!("send-{}", report.meldung.name())),
-            Some(Step::Print(report)) => Some(format!("print-{}", report.meldung.name())),
-            _ => None,
-        };
+        let action = line.step().and_then(|step| step.needed_action());
         line.at = line.at.or(orphan.take());
         let can = action.is_none_or(|action| profile.action(&action).is_some());
         orphan = line.at.filter(|_| !can);

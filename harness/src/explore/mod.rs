@@ -32,7 +32,7 @@ pub use distil::{Finding, Shrink};
 pub use generate::{day, fitted, scene_of};
 pub use outcome::Outcome;
 pub use search::{Budget, PlayedDay};
-pub use triage::{Sighting, is_hazard};
+pub use triage::Sighting;
 
 /// The ways in which a confirmed save fails to end up at the backend.
 pub const LOSSES: [&str; 4] =

@@ -7,8 +7,8 @@ use std::{fs, io};
 use serde::Serialize;
 
 use super::situations::{EVENTS, UNDER_WAY, UNSENT};
-use super::{Finding, PlayedDay, is_hazard};
-use crate::checks;
+use super::{Finding, PlayedDay};
+use crate::checks::{self, is_hazard};
 use crate::report::Lang;
 
 const SUMMARY: &str = "explore.json";

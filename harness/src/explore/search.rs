@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::triage::Sighting;
-use super::{Explorer, Trial, is_hazard, situations};
+use super::{Explorer, Trial, situations};
+use crate::checks::is_hazard;
 use crate::report::{NO_WORKER, Problem};
 use crate::runner::Theatre;
 use crate::scenario::draft::Draft;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::generate::scene_of;
 use super::{Finding, LOSSES, PlayedDay};
-use crate::checks::{self, Class};
+use crate::checks::{self, Class, is_hazard};
 use crate::scenario::draft::{Draft, Line};
 
 /// Several faults can break one requirement. A hazard has one cause.
@@ -17,10 +17,6 @@ pub struct Sighting {
     pub day: u64,
     /// The day's line at which it shows; none in the closing phase.
     pub line: Option<usize>,
-}
-
-pub fn is_hazard(subject: &str) -> bool {
-    checks::requirement(subject).is_some_and(|found| found.class == Class::Hazard)
 }
 
 /// The kinds of trouble in these steps.

@@ -140,6 +140,15 @@ impl Meldung {
         }
     }
 
+    /// The profile's action that sends it.
+    pub fn send_action(self) -> String {
+        format!("send-{}", self.name())
+    }
+
+    pub fn print_action(self) -> String {
+        format!("print-{}", self.name())
+    }
+
     /// The backend's name for it.
     pub fn meldungsart(self) -> &'static str {
         match self {

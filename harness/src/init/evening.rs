@@ -30,9 +30,7 @@ pub async fn send_print_and_leave(visit: &mut Visit<'_, '_>, draft: &mut Draft) 
         let url = visit.district().report(meldung, 1)?.url;
         let sending = pattern!(r"send|übermitt|schick|submit");
         let recipes = controls::recipes(&pages, |page, control| is_for(meldung, sending, page, control));
-        if try_each(visit, draft, &format!("send-{}", meldung.name()), recipes, &values, posts_to(&url))
-            .await?
-        {
+        if try_each(visit, draft, &meldung.send_action(), recipes, &values, posts_to(&url)).await? {
             look(visit, draft, Sign::Sent).await?;
         }
         let printing = pattern!(r"druck|print");
@@ -41,7 +39,7 @@ pub async fn send_print_and_leave(visit: &mut Visit<'_, '_>, draft: &mut Draft) 
             matches!(&event.what, What::Printed { text, .. }
                 if meldung == Meldung::Niederschrift || text.to_lowercase().contains(meldung.name()))
         };
-        try_each(visit, draft, &format!("print-{}", meldung.name()), recipes, &values, prints).await?;
+        try_each(visit, draft, &meldung.print_action(), recipes, &values, prints).await?;
         visit.play("[reload]").await?;
     }
     find_sync(visit, draft, &pages, &values).await?;
@@ -155,7 +153,7 @@ async fn find_logout(
 /// Shows the progress of the sync before sending, and the page after a failure.
 pub async fn fail_to_send(visit: &mut Visit<'_, '_>, draft: &mut Draft) -> Result {
     for meldung in Meldung::ALL {
-        let Some(recipe) = draft.actions.get(&format!("send-{}", meldung.name())).cloned() else { continue };
+        let Some(recipe) = draft.actions.get(&meldung.send_action()).cloned() else { continue };
         visit.login(&visit.district().user.name).await?;
         leave_unsent(visit).await?;
         visit.play("[fault: { resource: ergebnisse, method: POST, effect: { delay: 4s } }]").await?;

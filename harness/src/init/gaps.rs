@@ -7,17 +7,7 @@ use wls_mock::Result;
 use super::Draft;
 use super::yaml::word;
 use crate::history::Sign;
-use crate::scenario::step::Step;
 use crate::scenario::{self, Scenario};
-
-fn action_of(step: &Step) -> Option<String> {
-    match step {
-        Step::Logout | Step::StartLogout => Some("logout".into()),
-        Step::Send(report) => Some(format!("send-{}", report.meldung.name())),
-        Step::Print(report) => Some(format!("print-{}", report.meldung.name())),
-        _ => None,
-    }
-}
 
 impl Draft {
     /// A sentence for each.
@@ -55,7 +45,7 @@ impl Draft {
         }
         let suite = scenario::load_suite(&[], &self.client()?.election).unwrap_or_default();
         let needs = |scenario: &Scenario| {
-            scenario.steps.iter().filter_map(|line| action_of(&line.step)).collect::<Vec<_>>()
+            scenario.steps.iter().filter_map(|line| line.step.needed_action()).collect::<Vec<_>>()
         };
         let needed: BTreeSet<_> = suite.iter().flat_map(needs).collect();
         for action in needed.into_iter().filter(|action| !self.actions.contains_key(action)) {

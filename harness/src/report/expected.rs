@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::problem::{BROWSER, EXPECT, FAULT, GAP, NO_WORKER, Problem, SNAPSHOT};
 use super::text;
-use crate::checks::{self, Class, Judgement, Verdict};
+use crate::checks::{self, Judgement, Verdict};
 use crate::history::{Expected, History, RunInfo};
 
 /// An `expected` entry that did not come true.
@@ -81,8 +81,7 @@ fn covers(entry: &Expected, problem: &Problem) -> bool {
         GAP | FAULT => entry.requirement == EXPECT && entry.verdict == text::key(Verdict::NotVerified),
         SNAPSHOT | NO_WORKER | BROWSER => false,
         subject => {
-            let is_hazard = checks::requirement(subject).is_some_and(|found| found.class == Class::Hazard);
-            let sighted = is_hazard && problem.verdict != Verdict::NotVerified;
+            let sighted = checks::is_hazard(subject) && problem.verdict != Verdict::NotVerified;
             entry.requirement == subject
                 && (entry.verdict == text::key(problem.verdict)
                     || sighted && ["failed", "observed"].contains(&entry.verdict.as_str()))

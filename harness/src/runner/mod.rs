@@ -79,8 +79,6 @@ struct Player<'a> {
     local_storage: BTreeMap<u32, serde_json::Value>,
     network: String,
     faults: Vec<(String, RuleId)>,
-    /// The last step, other than new faults, was `clear-faults`.
-    has_cleared_faults: bool,
     /// Time between steps that has yet to pass.
     time_owed: i64,
     /// Counts the values made up, so that each differs.
@@ -114,7 +112,6 @@ impl<'a> Player<'a> {
             local_storage: BTreeMap::new(),
             network: "online".into(),
             faults: Vec::new(),
-            has_cleared_faults: false,
             time_owed: 0,
             serial: 0,
             has_failed_expectation: false,
@@ -188,14 +185,18 @@ impl<'a> Player<'a> {
             self.time_owed += BETWEEN_STEPS;
         }
         // A client's retry must not slip through between old faults and those that replace them.
-        let replaces_faults = self.has_cleared_faults && matches!(act, Act::Fault { .. });
-        self.has_cleared_faults = replaces_faults || act == Act::ClearFaults;
-        if !replaces_faults {
+        if !self.replaces_faults(&act) {
             let owed = std::mem::take(&mut self.time_owed);
             self.pass(owed).await?;
         }
         self.push_step(act, detail);
         Ok(())
+    }
+
+    fn replaces_faults(&self, act: &Act) -> bool {
+        let is_fault = |act: &Act| matches!(act, Act::Fault { .. });
+        let mut earlier = self.recorder.history.steps.iter().rev().map(|step| &step.act);
+        is_fault(act) && earlier.find(|act| !is_fault(act)) == Some(&Act::ClearFaults)
     }
 
     fn push_step(&mut self, act: Act, detail: &str) {

@@ -27,19 +27,13 @@ impl Player<'_> {
     pub(super) async fn send(&mut self, report: &Report) -> Result {
         let (Place { url, placeholders, .. }, wahl_id) = self.report_place(report)?;
         self.begin(Act::Send { url, meldung: report.meldung, wahl_id }, "").await?;
-        self.act(&format!("send-{}", report.meldung.name()), &placeholders, End::Sync.unless(!report.wait))
-            .await
+        self.act(&report.meldung.send_action(), &placeholders, End::Sync.unless(!report.wait)).await
     }
 
     pub(super) async fn print(&mut self, report: &Report) -> Result {
         let (place, wahl_id) = self.report_place(report)?;
         self.begin(Act::Print { meldung: report.meldung, wahl_id }, "").await?;
-        self.act(
-            &format!("print-{}", report.meldung.name()),
-            &place.placeholders,
-            End::Sync.unless(!report.wait),
-        )
-        .await
+        self.act(&report.meldung.print_action(), &place.placeholders, End::Sync.unless(!report.wait)).await
     }
 
     fn report_place(&self, report: &Report) -> Result<(Place, String)> {

@@ -82,6 +82,18 @@ pub enum Step {
     Include(String),
 }
 
+impl Step {
+    /// The action of the profile without which it cannot be played.
+    pub fn needed_action(&self) -> Option<String> {
+        match self {
+            Self::Logout | Self::StartLogout => Some("logout".into()),
+            Self::Send(report) => Some(report.meldung.send_action()),
+            Self::Print(report) => Some(report.meldung.print_action()),
+            _ => None,
+        }
+    }
+}
+
 fn yes() -> bool {
     true
 }

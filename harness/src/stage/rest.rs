@@ -106,7 +106,11 @@ impl Stage {
     async fn nothing_stirs(&self) -> bool {
         let before = self.activity();
         self.realms.call_all(|_| true, "probe", ()).await;
-        if self.activity() != before || self.unrest().is_some() || self.mock.answer_next() {
+        if self.activity() != before || self.unrest().is_some() {
+            return false;
+        }
+        let has_answered = self.mock.answer_next();
+        if has_answered {
             return false;
         }
         self.realms

@@ -76,6 +76,10 @@ impl Election {
         Self::parse(&yaml::file_or_builtin::<Elections>("election", path)?, &path.display().to_string())
     }
 
+    pub fn load_or_builtin(path: Option<&Path>) -> Result<Arc<Self>> {
+        path.map_or_else(|| Ok(Self::builtin()), Self::load)
+    }
+
     pub fn parse(text: &str, file_name: &str) -> Result<Arc<Self>> {
         Self::new(yaml::parse(text, file_name)?).map(Arc::new).map_err(|error| error.within(file_name))
     }

@@ -80,7 +80,7 @@ impl Planner<'_> {
                 .try_for_each(|url| self.read(url, Value::Null))?,
             Step::Send(report) if report.wait => {
                 let Place { url, placeholders, .. } = district.report(report.meldung, report.wahl)?;
-                let recipe = recipe(self.client, &format!("send-{}", report.meldung.name()), &placeholders)?;
+                let recipe = recipe(self.client, &report.meldung.send_action(), &placeholders)?;
                 self.steps.push(json!({ "do": "send", "url": url, "recipe": recipe }))
             }
             Step::Network(network) => self.network(network),

@@ -66,7 +66,7 @@ fn client_router(source: &str) -> Result<axum::Router> {
 }
 
 fn build(options: &Serve, contract: &'static Contract) -> Result<Mock> {
-    let election = options.election.as_ref().map_or_else(|| Ok(Election::builtin()), Election::load)?;
+    let election = Election::load_or_builtin(options.election.as_deref())?;
     let election = options.stage.map(|stage| election.at_stage(stage)).unwrap_or(election);
     let mut builder = Mock::builder().contract(contract).seed(options.seed).keep_alive(options.keep_alive);
     builder = builder.election(election.clone()).session_timeout(options.session_timeout.0);
