@@ -111,10 +111,17 @@ function locateSign(sign) {
   }
 }
 
+/** Until its style sheets have come, a page is not drawn, and has in it what they will hide. */
+function awaitsStyle() {
+  if (document.readyState === "complete") return false;
+  const links = document.querySelectorAll("head link[rel=stylesheet i]:not([disabled])");
+  return [...links].some((link) => !(/** @type {HTMLLinkElement} */ (link).sheet));
+}
+
 stateParts.push((probed) => {
   if (!probed) return {};
   finishAnimations();
-  const signs = Object.keys(settings.signs).filter(locateSign);
+  const signs = awaitsStyle() ? [] : Object.keys(settings.signs).filter(locateSign);
   const controlled = navigator.serviceWorker.controller !== null;
   return { shows: { signs, usable: isUsable(), controlled } };
 });
