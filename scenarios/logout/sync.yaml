@@ -1,6 +1,7 @@
 version: 1
 title: Logging out sends what is dirty before the session ends
 verifies: [safe.no-lost-write]
+also-tests: [logout.sync]
 steps:
   - login: uwb
   - fault: { service: wahlvorbereitung, method: POST, effect: { gateway: 503 } }

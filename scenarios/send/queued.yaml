@@ -1,6 +1,7 @@
 version: 1
 title: A failed Ergebnismeldung is not replayed ahead of a count
 verifies: [safe.send-honest, safe.no-lost-write]
+also-tests: [safe.report-current]
 start: { time: "19:00", stage: counted }
 steps:
   - login: uwb

@@ -1,6 +1,7 @@
 version: 1
 title: Counts that a failing service did not take go out before the Ergebnismeldung
 verifies: [write.masked, write.dirty, safe.report-current]
+also-tests: [send.gate]
 start: { time: "18:30", stage: closed }
 cases:
   - { name: uwb, user: uwb }

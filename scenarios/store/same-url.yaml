@@ -1,6 +1,6 @@
 version: 1
 title: The forms write to the URLs that they read from
-verifies: [api.same-url, write.online]
+verifies: [api.same-url, write.online, safe.no-lost-write]
 start: { time: "18:30", stage: closed }
 cases:
   - { name: uwb, user: uwb }

@@ -1,6 +1,6 @@
 version: 1
 title: The second and third outage end in a sync too
-verifies: [sync.reconnect, sync.clean]
+verifies: [sync.reconnect, sync.clean, safe.no-lost-write]
 steps:
   - include: ../_three-unsent.yaml
   - network: online

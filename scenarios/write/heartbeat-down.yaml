@@ -1,6 +1,7 @@
 version: 1
 title: Work goes on while only the heartbeat fails
 verifies: [safe.no-lost-write, write.read-back]
+also-tests: [write.masked, write.dirty]
 steps:
   - login: uwb
   - fault: { name: maybe-heartbeat, service: monitoring, effect: { gateway: 503 } }

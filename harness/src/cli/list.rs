@@ -31,13 +31,13 @@ pub fn run(args: Args) -> Exit {
         |id: &str| args.only.is_empty() || args.only.iter().any(|pattern| checks::selects(pattern, id));
     for requirement in checks::requirements().iter().filter(|requirement| chosen(requirement.id)) {
         output::print(&format!("{}  {}", requirement.id, requirement.english));
-        let mut verifying: Vec<_> =
-            suite.iter().filter(|scenario| scenario.verifies.iter().any(|id| id == requirement.id)).collect();
-        verifying.dedup_by_key(|scenario| &scenario.name);
-        for scenario in &verifying {
+        let mut testing: Vec<_> =
+            suite.iter().filter(|scenario| scenario.tests().any(|id| id == requirement.id)).collect();
+        testing.dedup_by_key(|scenario| &scenario.name);
+        for scenario in &testing {
             output::print(&format!("    {:<36} {}", scenario.name, scenario.title));
         }
-        if verifying.is_empty() {
+        if testing.is_empty() {
             output::print("    (no scenario)");
         }
     }

@@ -28,7 +28,7 @@ Examples:
   wls-harness run                              the built-in suite on the built-in reference client
   wls-harness init app/dist                    write profile.yaml for your client
   wls-harness run --client profile.yaml        the same suite on your client
-  wls-harness run --only sync                  only what verifies sync.*
+  wls-harness run --only sync                  only what tests sync.*
   wls-harness run my-day.yaml --headed         one scenario file, in a visible browser
 
 Exit codes:

@@ -32,6 +32,10 @@ pub struct File {
     #[serde(default)]
     #[schemars(with = "Vec<String>")]
     verifies: Vec<Spanned<String>>,
+    /// Those that it can show broken, though a correct client may never get into their situation.
+    #[serde(default, rename = "also-tests")]
+    #[schemars(with = "Vec<String>")]
+    also_tests: Vec<Spanned<String>>,
     #[serde(default)]
     start: Start,
     /// It runs once for each row, with each value `$column` replaced. A row needs a `name`.
@@ -87,12 +91,13 @@ impl Scenario {
         let filled = reader.fill_in(source)?;
         let file: File = filled.parse()?;
         let known = || checks::requirements().iter().map(|requirement| requirement.id);
-        let verifies = file.verifies.iter().map(|id| {
+        let look_up = |id: &Spanned<String>| {
             let unknown =
                 || filled.error_at(id.referenced, suggest::unknown("requirement", &id.value, known()));
             known().find(|known| known.eq_ignore_ascii_case(&id.value)).map(str::to_owned).ok_or_else(unknown)
-        });
-        let verifies = verifies.collect::<Result<_>>()?;
+        };
+        let verifies = file.verifies.iter().map(look_up).collect::<Result<_>>()?;
+        let also_tests = file.also_tests.iter().map(look_up).collect::<Result<_>>()?;
         reader.add(&filled, file.steps, 0)?;
         if !reader.walk.logged_in() {
             return Err(Error::new("nobody logs in, so nothing would be tested; add a `login` step")
@@ -103,6 +108,7 @@ impl Scenario {
             case: None,
             title: file.title,
             verifies,
+            also_tests,
             start: file.start,
             source: source.clone(),
             argument: source.file.clone(),

@@ -49,6 +49,7 @@ pub struct Scenario {
     pub case: Option<String>,
     pub title: String,
     pub verifies: Vec<String>,
+    pub also_tests: Vec<String>,
     pub start: Start,
     pub source: Arc<Source>,
     /// What to give `run` so that it finds this scenario under this name; empty if it is built in.
@@ -75,6 +76,11 @@ impl Scenario {
             _ => 1,
         };
         self.steps.iter().map(effort).sum()
+    }
+
+    /// The requirements that select it.
+    pub fn tests(&self) -> impl Iterator<Item = &String> {
+        self.verifies.iter().chain(&self.also_tests)
     }
 
     pub fn full_name(&self) -> String {

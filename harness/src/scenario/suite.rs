@@ -126,14 +126,14 @@ fn name_of(absolute: &Path, below_argument: &Path) -> String {
 /// Keeps those that verify a requirement with one of these ids or prefixes, or have one as their name.
 pub fn select(suite: Vec<Scenario>, patterns: &[String]) -> Result<Vec<Scenario>> {
     let matches = |scenario: &Scenario, pattern: &String| {
-        scenario.verifies.iter().any(|id| checks::selects(pattern, id))
+        scenario.tests().any(|id| checks::selects(pattern, id))
             || [&scenario.name, &scenario.full_name()].contains(&pattern)
             || (pattern.ends_with('/') && scenario.name.starts_with(pattern))
     };
     if let Some(pattern) =
         patterns.iter().find(|pattern| !suite.iter().any(|scenario| matches(scenario, pattern)))
     {
-        let names = suite.iter().flat_map(|scenario| scenario.verifies.iter().chain([&scenario.name]));
+        let names = suite.iter().flat_map(|scenario| scenario.tests().chain([&scenario.name]));
         let unknown = suggest::unknown(
             "requirement or scenario",
             pattern,
