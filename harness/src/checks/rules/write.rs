@@ -149,8 +149,9 @@ fn dirty(a: &Analysis, t: &mut Tally) {
             continue;
         }
         t.arose(save.level);
-        let timestamp =
-            after.records().filter(|entry| save.is(data(entry))).find_map(|entry| entry.timestamp);
+        // The unsent record first: an older one may hold the same value.
+        let records = after.unsent().chain(after.records());
+        let timestamp = records.filter(|entry| save.is(data(entry))).find_map(|entry| entry.timestamp);
         let holds_it = |state: &State| state.unsent().any(|entry| save.is(data(entry)));
         let objection = if holds_it(after) && holds_it(a.slot(save).at(save.from - 1)) {
             // A value that was unsent already may keep its first time.

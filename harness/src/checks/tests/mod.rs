@@ -217,6 +217,22 @@ fn a_value_may_be_stored_in_the_moment_of_its_first_resend() {
 }
 
 #[test]
+fn the_time_of_a_save_is_not_read_from_an_older_record_with_the_same_value() {
+    let mut history = play(Style::default(), None, &[Offline, Save(1)]);
+    let commit = history.events.iter_mut().rev().find_map(|event| match &mut event.what {
+        What::Committed { changes, .. } if event.step == 2 => Some(changes),
+        _ => None,
+    });
+    let changes = commit.unwrap();
+    let mut older = changes[0].clone();
+    older.key += " as it was read";
+    let entry = older.entry.as_mut().unwrap();
+    (entry.dirty, entry.timestamp) = (Some(false), Some(0));
+    changes.insert(0, older);
+    assert_eq!(verdicts(&history)["write.dirty"], Verdict::Passed);
+}
+
+#[test]
 fn a_loss_shows_without_the_store_and_the_store_checks_say_nothing() {
     let mut history = play(Style::default(), Some(Bug::ForgetsFailedSave), &UNSENT);
     history.events.retain(|event| !matches!(event.what, What::Committed { .. }));
