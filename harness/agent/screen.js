@@ -114,8 +114,9 @@ function locateSign(sign) {
 /** Until its style sheets have come, a page is not drawn, and has in it what they will hide. */
 function awaitsStyle() {
   if (document.readyState === "complete") return false;
-  const links = document.querySelectorAll("head link[rel=stylesheet i]:not([disabled])");
-  return [...links].some((link) => !(/** @type {HTMLLinkElement} */ (link).sheet));
+  /** @type {NodeListOf<HTMLLinkElement>} */
+  const links = document.querySelectorAll("head link[rel=stylesheet i][href]:not([disabled])");
+  return [...links].some((link) => !link.sheet && matchMedia(link.media || "all").matches);
 }
 
 stateParts.push((probed) => {

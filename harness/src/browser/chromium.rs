@@ -39,7 +39,7 @@ pub const LEAN_ARGUMENTS: [&str; 3] = [
     "--js-flags=--single-threaded,--min-semi-space-size=8",
 ];
 
-/// More such hand-overs, work ahead of need, and the allocator's housekeeping. No page can tell that they are off.
+/// More such hand-overs, work ahead of need, and the allocator's housekeeping and quarantine.
 pub const LEAN_WITHOUT: [&str; 9] = [
     "BackgroundResourceFetch",
     "ScriptStreaming",

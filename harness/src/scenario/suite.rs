@@ -146,3 +146,16 @@ pub fn select(suite: Vec<Scenario>, patterns: &[String]) -> Result<Vec<Scenario>
     };
     Ok(suite.into_iter().filter(chosen).collect())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_id_selects_a_scenario_that_tests_it_without_having_to_verify_it() {
+        let suite = load_suite(&[], &Election::builtin()).unwrap();
+        let chosen = select(suite, &["logout.sync".into()]).unwrap();
+        let scenario = chosen.iter().find(|scenario| scenario.name == "logout/sync").unwrap();
+        assert_eq!(scenario.verifies, ["safe.no-lost-write"]);
+    }
+}
