@@ -8,8 +8,4 @@ cases:
 steps:
   - login: $user
   - snapshot: preloaded
-  - network: offline
-  - read-everything
-  - network: online # shows that the store can be read, should the login have left it empty
-  - reload
-  - read: { resource: wahlen, level: request }
+  - include: _read-offline.yaml

@@ -6,8 +6,4 @@ steps:
   - fault: { traffic: files, effect: { delay: 1s } } # the worker's script, and all that it caches
   - login: uwb
   - clear-faults
-  - network: offline
-  - read-everything
-  - network: online # shows that the store can be read, should the login have left it empty
-  - reload
-  - read: { resource: wahlen, level: request }
+  - include: _read-offline.yaml

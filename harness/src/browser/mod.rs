@@ -63,6 +63,8 @@ async fn in_time<T>(work: impl Future<Output = T>) -> Result<T, Error> {
 pub type Tab = WindowHandle;
 
 pub struct Browser {
+    /// How many scenarios have ended in it since its processes started.
+    pub(crate) plays: u32,
     programs: Programs,
     proxy: Option<SocketAddr>,
     running: Option<Running>,
@@ -96,7 +98,7 @@ impl Browser {
     ) -> Result<Self, Error> {
         let scratch = Scratch::new(&programs.harness)?;
         fill(&scratch.path().join(PROFILE))?;
-        let mut browser = Self { programs: programs.clone(), proxy, running: None, scratch };
+        let mut browser = Self { plays: 0, programs: programs.clone(), proxy, running: None, scratch };
         match browser.start().await {
             Ok(()) => Ok(browser),
             Err(error) => {
@@ -245,6 +247,7 @@ impl Browser {
 
     /// Ends all its processes at once, with no chance to save anything. A Grid gets its slot back.
     pub async fn kill(&mut self) {
+        self.plays = 0;
         match self.running.take() {
             Some(Running { processes: Some(Processes { mut browser, mut driver }), .. }) => {
                 tokio::join!(browser.kill(), driver.kill());

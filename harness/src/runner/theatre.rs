@@ -26,7 +26,6 @@ pub struct Theatre {
     used_origins: Vec<String>,
     /// It is due, or the last scenario broke off, so that the browser may be in any state.
     needs_restart: bool,
-    plays: u32,
 }
 
 impl Theatre {
@@ -35,14 +34,8 @@ impl Theatre {
             browser::Error::Setup(format!("The mock cannot listen on {}: {error}", programs.listen))
         })?;
         let browser = Browser::launch(programs, Some(switchboard.address())).await?;
-        let theatre = Self {
-            browser,
-            pauses: None,
-            switchboard,
-            used_origins: Vec::new(),
-            needs_restart: false,
-            plays: 0,
-        };
+        let theatre =
+            Self { browser, pauses: None, switchboard, used_origins: Vec::new(), needs_restart: false };
         if programs.is_remote() && !theatre.is_within_reach().await {
             let address = theatre.switchboard.address();
             theatre.close().await;
@@ -119,8 +112,8 @@ impl Theatre {
         let origins = player.users.keys().map(|notebook| stage.origin(*notebook)).collect();
         let mut history = player.finish(played);
         self.look_after_browser(&mut history, origins).await;
-        self.plays += 1;
-        self.needs_restart = history.gap.is_some() || self.plays.is_multiple_of(PLAYS_PER_START);
+        self.browser.plays += 1;
+        self.needs_restart = history.gap.is_some() || self.browser.plays >= PLAYS_PER_START;
         history.took = began.elapsed().as_millis() as u64;
         history
     }

@@ -1,5 +1,7 @@
 //! Reads JSON as the services do: scalars are coerced, unknown fields dropped, and times lose their `Z`.
 
+use std::collections::BTreeMap;
+
 use jiff::civil::{Date, DateTime};
 use serde_json::{Map, Value};
 
@@ -22,7 +24,7 @@ pub(super) enum Binding {
     Boolean,
     Text(Text),
     List(Box<Self>),
-    Record(Vec<(String, Self)>),
+    Record(BTreeMap<String, Self>),
     Dictionary(Box<Self>),
 }
 
@@ -99,7 +101,7 @@ impl Binding {
     }
 }
 
-fn apply_to_record(known: &[(String, Binding)], fields: &mut Map<String, Value>) -> Result<(), String> {
+fn apply_to_record(known: &BTreeMap<String, Binding>, fields: &mut Map<String, Value>) -> Result<(), String> {
     for (name, binding) in known {
         match fields.get_mut(name) {
             Some(field) => binding.apply_at(name, field)?,
@@ -107,7 +109,7 @@ fn apply_to_record(known: &[(String, Binding)], fields: &mut Map<String, Value>)
         }
     }
     if fields.len() > known.len() {
-        fields.retain(|name, _| known.iter().any(|(other, _)| other == name));
+        fields.retain(|name, _| known.contains_key(name));
     }
     Ok(())
 }

@@ -96,8 +96,8 @@ impl Contract {
 
     /// The parameter as a JSON value of its own type, or null if it does not convert.
     pub(crate) fn typed_param(&self, name: &str, text: &str) -> Value {
-        match self.parameter_bindings.get(name) {
-            Some(binding) => binding.read(text.into()).unwrap_or_default(),
+        match self.parameters.get(name) {
+            Some(parameter) => parameter.binding.read(text.into()).unwrap_or_default(),
             None => text.into(),
         }
     }

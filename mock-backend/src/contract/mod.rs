@@ -34,10 +34,15 @@ pub struct Contract {
     operations: &'static [Operation],
     resources: Vec<Resource>,
     errors: Vec<WlsError>,
-    parameters: BTreeMap<String, Value>,
-    parameter_bindings: BTreeMap<String, binding::Binding>,
+    parameters: BTreeMap<String, TypedParameter>,
     stacks: BTreeMap<Wahlart, file::Stacks>,
     schemas: Arc<Schemas>,
+}
+
+#[derive(Debug)]
+struct TypedParameter {
+    schema: Value,
+    binding: binding::Binding,
 }
 
 /// One kind of object, with the operations that read and write it.
@@ -78,10 +83,10 @@ impl Contract {
                 resources.push(Resource { name, service, strategy, read: own(false), write: own(true) });
             }
         }
-        let parameter_bindings = (parameters.iter())
-            .map(|(name, schema)| (name.clone(), binding::Binding::of(schemas.dereference(schema))))
-            .collect();
-        Self { source, operations, resources, errors, parameters, parameter_bindings, stacks, schemas }
+        let typed =
+            |schema| TypedParameter { binding: binding::Binding::of(schemas.dereference(&schema)), schema };
+        let parameters = parameters.into_iter().map(|(name, schema)| (name, typed(schema))).collect();
+        Self { source, operations, resources, errors, parameters, stacks, schemas }
     }
 
     pub fn operations(&self) -> &'static [Operation] {
@@ -159,11 +164,14 @@ impl Contract {
         stacks.preloaded.iter().chain(postal).map(String::as_str).collect()
     }
 
+    fn parameter_schema(&self, name: &str) -> Option<&Value> {
+        self.parameters.get(name).map(|parameter| &parameter.schema)
+    }
+
     /// The values that a parameter such as `stapelart` can take; none if it is free.
     pub fn choices(&self, parameter: &str) -> Vec<&str> {
         let names = self
-            .parameters
-            .get(parameter)
+            .parameter_schema(parameter)
             .and_then(|schema| self.schemas.dereference(schema)["enum"].as_array());
         names.into_iter().flatten().filter_map(Value::as_str).collect()
     }

@@ -27,7 +27,7 @@ impl Contract {
     /// `age` is 0 for the current path, and counts up through the older ones.
     fn describe(&self, operation: &Operation, template: &Template, age: usize) -> Value {
         let parameter = |name: &str, place: &str| {
-            let schema = self.parameters.get(name).cloned().unwrap_or(json!({ "type": "string" }));
+            let schema = self.parameter_schema(name).cloned().unwrap_or(json!({ "type": "string" }));
             json!({ "name": name, "in": place, "required": place != "header", "schema": schema })
         };
         let parameters = (template.parameters().map(|name| parameter(name, "path")))

@@ -149,7 +149,7 @@ fn dirty(a: &Analysis, t: &mut Tally) {
             continue;
         }
         t.arose(save.level);
-        // The unsent record first: an older one may hold the same value.
+        // The unsent record first, as an older one may hold the same value. An outbox may leave the time to the entry.
         let records = after.unsent().chain(after.records());
         let timestamp = records.filter(|entry| save.is(data(entry))).find_map(|entry| entry.timestamp);
         let holds_it = |state: &State| state.unsent().any(|entry| save.is(data(entry)));

@@ -71,9 +71,10 @@ impl Args {
     pub fn inputs(&self) -> Vec<PathBuf> {
         let client = self.client.client.as_deref().and_then(|path| Profile::load(path).ok());
         let election = self.client.election.as_ref().or(client.as_ref().and_then(|it| it.election.as_ref()));
-        let election = election.and_then(|path| Election::load(path).ok()).unwrap_or_else(Election::builtin);
-        let suite =
-            scenario::load_suite(&self.scenarios, &election).ok().filter(|_| !self.scenarios.is_empty());
+        let election = Election::load_or_builtin(election.map(PathBuf::as_path))
+            .ok()
+            .filter(|_| !self.scenarios.is_empty());
+        let suite = election.and_then(|election| scenario::load_suite(&self.scenarios, &election).ok());
         let fragments =
             suite.into_iter().flatten().flat_map(|it| it.steps).map(|line| PathBuf::from(&*line.file));
         let profile = self.client.client.as_deref().map(Profile::file_at);

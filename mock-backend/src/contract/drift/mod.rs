@@ -118,7 +118,7 @@ impl Contract {
             found.push(format!("succeeds with {}, but the document lists {statuses}", operation.status));
         }
         let parameters = ours.iter().zip(theirs).filter_map(|(own, other)| {
-            Some((*own, Some(self.parameters.get(*own)?), Some(endpoint.parameter(other)?)))
+            Some((*own, Some(self.parameter_schema(own)?), Some(endpoint.parameter(other)?)))
         });
         let bodies = [
             ("request", operation.request.as_ref(), endpoint.request()),
