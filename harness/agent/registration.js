@@ -45,9 +45,18 @@ wrap(ServiceWorkerContainer.prototype, "register", (original, _self, [url, optio
   }),
 );
 
+/** @type {string | undefined} */
+let updateError;
 commands.update = () => {
-  for (const registration of registrations) registration.update().catch(() => {});
+  updateError = undefined;
+  for (const registration of registrations) {
+    registration.update().catch((error) => {
+      // Any other kind says that the registration is gone.
+      if (error instanceof TypeError) updateError = error.message;
+    });
+  }
 };
+commands.updateError = () => updateError;
 
 /** @param {object} attempt */
 commands.wakeForSync = (attempt) =>

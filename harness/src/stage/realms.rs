@@ -326,9 +326,9 @@ impl Registry {
         for content in self.tabs.values_mut().filter(|content| **content == Content::Page(id)) {
             *content = Content::Loading;
         }
-        // The worker of the previous release ends at no particular time.
-        let replaced = self.connected.range(id..).any(|(_, newer)| newer.kind == Kind::Worker);
-        if kind == Kind::Page || (kind == Kind::Worker && !replaced) {
+        // The previous release's worker, or one that waits or has failed to install, ends at no particular time.
+        let another_serves = self.connected.values().any(|other| other.kind == Kind::Worker);
+        if kind == Kind::Page || (kind == Kind::Worker && !another_serves) {
             self.observations.push(Observation::now(id, Seen::Closed(realm)));
         }
     }

@@ -72,7 +72,9 @@ async fn serve(site: &Site, mut request: Request) -> Response {
         Some(file) if file != path => *request.uri_mut() = file.parse().unwrap_or_default(),
         Some(_) => {}
     }
-    let is_worker = request.headers().contains_key("service-worker");
+    // When Firefox looks for an update, it sends this header for the worker's imports too.
+    let is_worker = request.headers().contains_key("service-worker")
+        && request.headers().get("sec-fetch-mode").is_none_or(|mode| mode != "no-cors");
     request.headers_mut().remove(ACCEPT_ENCODING);
     let previous = site.serves_previous.load(Ordering::Relaxed);
     let files = if previous { &site.releases.previous } else { &site.releases.current };

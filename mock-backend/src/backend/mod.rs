@@ -227,8 +227,11 @@ impl Backend {
         })?;
         let mut params = std::borrow::Cow::Borrowed(params);
         for (name, pointer) in &operation.keyed_by {
-            if let Some(key) =
-                bound.pointer(pointer).and_then(Value::as_str).filter(|key| params.get(name) != Some(key))
+            if let Some(key) = pointer
+                .resolve(&bound)
+                .ok()
+                .and_then(Value::as_str)
+                .filter(|key| params.get(name) != Some(key))
             {
                 notes.push(format!("stored under the body's {name}, which differs from the path's"));
                 params.to_mut().set(name, key);

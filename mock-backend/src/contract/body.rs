@@ -1,5 +1,6 @@
 //! What becomes of a request body: refused, or stored in the form in which it is read back.
 
+use jsonptr::Pointer;
 use serde_json::Value;
 
 use super::{Contract, Operation, Params, binding::Binding};
@@ -52,7 +53,7 @@ impl Contract {
         }
         let is_blank =
             |value: &Value| value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty());
-        match operation.needs.iter().find(|pointer| bound.pointer(pointer).is_none_or(is_blank)) {
+        match operation.needs.iter().find(|pointer| pointer.resolve(&bound).ok().is_none_or(is_blank)) {
             Some(pointer) => Err(Refusal::Incomplete(format!("body{pointer} is missing"))),
             None => Ok(bound),
         }
@@ -82,10 +83,10 @@ impl Contract {
             insert(&mut body, pointer, self.typed_param(name, params.get(name).unwrap_or_default()));
         }
         if let (Some(pointer), Some(items)) = (&operation.sorted_by, body.as_array_mut()) {
-            items.sort_by_key(|item| item.pointer(pointer).and_then(Value::as_i64));
+            items.sort_by_key(|item| pointer.resolve(item).ok().and_then(Value::as_i64));
         }
         match &operation.keeps {
-            Some(pointer) => body.pointer_mut(pointer).map(Value::take).unwrap_or(body),
+            Some(pointer) => pointer.resolve_mut(&mut body).map(Value::take).unwrap_or(body),
             None => body,
         }
     }
@@ -103,12 +104,12 @@ impl Contract {
     }
 }
 
-fn insert(mut target: &mut Value, pointer: &str, value: Value) {
-    for key in pointer.split('/').skip(1) {
+fn insert(mut target: &mut Value, pointer: &Pointer, value: Value) {
+    for key in pointer.tokens() {
         if !(target.is_object() || target.is_null()) {
             return;
         }
-        target = &mut target[key];
+        target = &mut target[&*key.decoded()];
     }
     *target = value;
 }

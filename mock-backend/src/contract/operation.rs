@@ -6,6 +6,7 @@ use std::{
 };
 
 use http::Method;
+use jsonptr::PointerBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -66,16 +67,16 @@ pub struct Operation {
     pub(crate) empty: Option<Empty>,
     /// Where in a stored body the server puts which parameter.
     #[serde(default)]
-    pub(crate) adds: BTreeMap<String, String>,
+    pub(crate) adds: BTreeMap<PointerBuf, String>,
     /// The only part of the body that is stored.
-    pub(crate) keeps: Option<String>,
-    pub(crate) sorted_by: Option<String>,
+    pub(crate) keeps: Option<PointerBuf>,
+    pub(crate) sorted_by: Option<PointerBuf>,
     /// Parameters for which the body, not the path, says where it is stored.
     #[serde(default)]
-    pub(crate) keyed_by: BTreeMap<String, String>,
+    pub(crate) keyed_by: BTreeMap<String, PointerBuf>,
     /// The parts of the body whose absence the service refuses.
     #[serde(default)]
-    pub(crate) needs: Vec<String>,
+    pub(crate) needs: Vec<PointerBuf>,
     /// The error code for a blank parameter or a missing part of the body.
     pub(crate) incomplete: Option<String>,
     #[serde(default)]
