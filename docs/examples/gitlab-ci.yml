@@ -4,7 +4,7 @@ stages: [build, test, report]
 
 client:
   stage: build
-  image: node:22-bookworm
+  image: node:26-bookworm
   script:
     - npm ci
     - npm run build

@@ -67,7 +67,7 @@ impl Client {
         for entry in
             entries.filter_entry(|entry| entry.file_name() != "node_modules" && entry.file_name() != ".git")
         {
-            let path = entry.map_err(|error| Error::new(error.to_string()))?.into_path();
+            let path = entry.map_err(crate::walk::explain)?.into_path();
             if path.is_file() {
                 let bytes = std::fs::read(&path)
                     .map_err(|error| Error::new(error.to_string()).within(path.display()))?;
@@ -87,7 +87,7 @@ pub fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
     let hasher = parts.into_iter().fold(Sha256::new(), |hasher, part| {
         hasher.chain_update((part.as_ref().len() as u64).to_le_bytes()).chain_update(part)
     });
-    format!("{:x}", hasher.finalize())
+    data_encoding::HEXLOWER.encode(&hasher.finalize())
 }
 
 /// Writes the built-in reference client, with its profile and snapshots, into a folder.

@@ -24,6 +24,7 @@ pub mod snapshot;
 pub mod source;
 pub mod stage;
 pub mod tapes;
+mod walk;
 
 /// A pattern that is compiled once.
 macro_rules! pattern {

@@ -35,7 +35,7 @@ export async function launch(profile) {
 
   const socket = connect(port, "127.0.0.1");
   let unread = Buffer.alloc(0);
-  socket.on("data", (bytes) => {
+  socket.on("data", (/** @type {Buffer} */ bytes) => {
     unread = Buffer.concat([unread, bytes]);
     const start = unread.indexOf(":") + 1;
     const end = start + Number(unread.subarray(0, start - 1));

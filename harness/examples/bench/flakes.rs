@@ -11,9 +11,12 @@ use crate::{Kit, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// How often the suite runs. Every third run has all cores kept busy
+    /// How often the suite runs
     #[arg(long, value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u32).range(2..))]
     runs: u32,
+    /// How many threads keep the cores busy in every third run; 0 if other work does
+    #[arg(long, value_name = "N", default_value_t = cores())]
+    busy_threads: usize,
     /// The client's profile
     #[arg(long, value_name = "PROFILE", default_value = "fixtures/clients/reference")]
     client: PathBuf,
@@ -36,7 +39,7 @@ pub fn run(kit: &Kit, args: &Args) -> Result<bool> {
     let job_counts = [cores(), 1, cores() + 1, 2 * cores()];
     let (mut first, mut differing) = (None, 0);
     for (number, jobs) in (1..=args.runs).zip(job_counts.into_iter().cycle()) {
-        let busy_threads = if number % 3 == 0 { cores() } else { 0 };
+        let busy_threads = if number % 3 == 0 { args.busy_threads } else { 0 };
         let mut run = kit.run(&args.client);
         run.args([format!("--jobs={jobs}"), format!("--shuffle={number}")]).args(&args.rest);
         run.args(args.browser.iter().map(|browser| format!("--browser={browser}")));

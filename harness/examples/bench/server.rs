@@ -10,7 +10,7 @@ use crate::{Kit, Result};
 
 /// What a server must answer to count as started.
 pub const HEALTH: &str = "/actuator/health";
-const LONGEST_START: Duration = Duration::from_secs(120);
+const LONGEST_START: Duration = Duration::from_mins(2);
 
 pub struct Server {
     pub address: SocketAddr,

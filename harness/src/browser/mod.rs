@@ -34,7 +34,7 @@ pub const MOST_CONNECTIONS: usize = 6;
 const LEAST_ROOM: u64 = 64 << 20;
 
 /// WebDriver has no timeout of its own for a browser that hangs.
-const LONGEST_COMMAND: Duration = Duration::from_secs(60);
+const LONGEST_COMMAND: Duration = Duration::from_mins(1);
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -36,7 +36,7 @@ impl Payload {
     }
 
     pub fn digest(bytes: &[u8]) -> Self {
-        Self::Binary { length: bytes.len(), sha256: format!("{:x}", Sha256::digest(bytes)) }
+        Self::Binary { length: bytes.len(), sha256: data_encoding::HEXLOWER.encode(&Sha256::digest(bytes)) }
     }
 
     /// A string stands for its own text, and null for no body.

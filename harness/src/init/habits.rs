@@ -52,7 +52,7 @@ fn own_requests(events: &[Event]) -> impl Iterator<Item = (i64, Realm, &Request,
 pub fn heartbeat(events: &[Event]) -> Option<i64> {
     let beats = own_requests(events).filter(|(.., target)| target.resource == "lastseen");
     let times: Vec<_> = beats.map(|(at, ..)| at).collect();
-    times.windows(2).map(|pair| pair[1] - pair[0]).max().filter(|pause| *pause > 0)
+    times.array_windows().map(|[earlier, later]| later - earlier).max().filter(|pause| *pause > 0)
 }
 
 /// For each strategy, the headers that the page sends with most of its resources.

@@ -55,10 +55,9 @@ pub struct Folder {
 impl Folder {
     /// `path` is the profile, or any folder around it.
     pub fn find(path: &Path) -> Result<Self> {
-        let unreadable = |error: walkdir::Error| Error::new(error.to_string());
         let mut profiles: BTreeMap<PathBuf, Self> = BTreeMap::new();
         for entry in WalkDir::new(path).max_depth(DEEPEST + 1) {
-            let folder = entry.map_err(unreadable)?.into_path();
+            let folder = entry.map_err(crate::walk::explain)?.into_path();
             for family in [Family::Chromium, Family::Firefox] {
                 let Some(all) = folder.parent().filter(|all| all.ends_with(family.origins())) else {
                     continue;
@@ -113,7 +112,7 @@ impl Folder {
             }
         };
         for entry in self.origins.values().flatten().chain(&index).flat_map(WalkDir::new) {
-            let entry = entry?;
+            let entry = entry.map_err(crate::walk::explain).map_err(io::Error::other)?;
             let copy = new.join(entry.path().strip_prefix(&self.profile).map_err(io::Error::other)?);
             // A running browser holds its lock, which Windows then refuses to read.
             if entry.file_type().is_file() && entry.file_name() != "LOCK" {

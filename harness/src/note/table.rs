@@ -160,5 +160,5 @@ fn records(text: &str) -> Vec<Record> {
             .filter(|(_, cells)| cells.iter().any(|cell| words::known_event(cell).is_some()))
             .count()
     };
-    [b'\t', b',', b';'].map(split).into_iter().max_by_key(with_event).unwrap_or_default()
+    b"\t,;".map(split).into_iter().max_by_key(with_event).unwrap_or_default()
 }

@@ -9,7 +9,7 @@ use crate::stage::Stage;
 
 /// The real time that a client gets to come to rest: with no sign of life, and on a slow machine.
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
-const LONGEST_MOMENT: Duration = Duration::from_secs(180);
+const LONGEST_MOMENT: Duration = Duration::from_mins(3);
 const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
 /// A request makes four to six.
 const MOST_EVENTS_A_MINUTE: usize = 10_000;

@@ -11,7 +11,7 @@ use crate::scenario::step::Step;
 const GRACE: i64 = 2_000;
 /// Well below the time in which a client must have come to rest.
 const LONGEST_SLEEP: i64 = 10_000;
-const LONGEST_WAITING: Duration = Duration::from_secs(3600);
+const LONGEST_WAITING: Duration = Duration::from_hours(1);
 
 /// Whether it needs neither hours nor a clock that can be set.
 pub fn fits_real_time(scenario: &Scenario) -> bool {

@@ -103,8 +103,7 @@ fn files_in(path: &Path) -> Result<Vec<PathBuf>> {
         return Ok(vec![path.to_owned()]);
     }
     let entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-    let paths = entries
-        .map(|entry| entry.map(|entry| entry.into_path()).map_err(|error| Error::new(error.to_string())));
+    let paths = entries.map(|entry| entry.map(|entry| entry.into_path()).map_err(crate::walk::explain));
     let files: Vec<_> =
         paths.collect::<Result<Vec<_>>>()?.into_iter().filter(|path| is_scenario(path)).collect();
     if files.is_empty() {

@@ -63,7 +63,7 @@ async fn what_was_saved_offline_is_found_and_neither_notebook_nor_backend_is_tou
                 tokio::time::sleep(Duration::from_millis(50)).await;
             }
         };
-        tokio::time::timeout(Duration::from_secs(60), ready).await.unwrap();
+        tokio::time::timeout(Duration::from_mins(1), ready).await.unwrap();
         let sent = json!({ "eroeffnungsuhrzeit": "2026-03-08T08:01:00" });
         for (network, url, body) in [("online", OPENING, &sent), ("offline", CLOSING, &value)] {
             mock.set_network(network).unwrap();

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use crate::support::Desk;
 
 /// Only ends a test that would otherwise never end.
-const GIVE_UP: Duration = Duration::from_secs(60);
+const GIVE_UP: Duration = Duration::from_mins(1);
 
 /// Every process of a run has the desk's `tmp` in its environment or among its arguments.
 fn leftovers(desk: &Desk) -> Vec<String> {

@@ -11,7 +11,7 @@ use wls_mock::{Mock, Rule, Selector};
 const OPENING: &str = "/api/wahlvorbereitung-service/businessActions/eroeffnungsuhrzeit/wbz-0101-obw";
 const USER: &str = "/api/auth-service/user";
 /// Only ends a test that would otherwise never end.
-const GIVE_UP: Duration = Duration::from_secs(60);
+const GIVE_UP: Duration = Duration::from_mins(1);
 const POLL: Duration = Duration::from_millis(10);
 
 /// Starts a request, and keeps what the page knows of it so far in `window.seen`.

@@ -40,7 +40,7 @@ impl Terminal {
     fn until(&self, words: &str) -> String {
         let mut text = String::new();
         while !text.contains(words) {
-            let Ok(line) = self.lines.recv_timeout(Duration::from_secs(120)) else {
+            let Ok(line) = self.lines.recv_timeout(Duration::from_mins(2)) else {
                 panic!("no “{words}” in:\n{text}")
             };
             text += &(line + "\n");

@@ -13,7 +13,7 @@ use wls_mock::{Builder, Election, Mock, Params, Rule, RuleId, journal::Entry};
 pub const OPENING: &str = "/api/wahlvorbereitung-service/businessActions/eroeffnungsuhrzeit/wbz-0101-obw";
 pub const USER: &str = "/api/auth-service/user";
 /// Only ends a test that would otherwise never end.
-const GIVE_UP: Duration = Duration::from_secs(60);
+const GIVE_UP: Duration = Duration::from_mins(1);
 
 /// 08:00 in Munich on the built-in election day.
 pub fn morning() -> Timestamp {

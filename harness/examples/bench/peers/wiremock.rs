@@ -14,7 +14,7 @@ use crate::{Kit, Result};
 const ROUNDS: usize = 5;
 const ROUND: Duration = Duration::from_secs(2);
 
-const JAR: &str = "scripts/peers/node_modules/wiremock/build/wiremock-standalone-3.13.2.jar";
+const JAR: &str = "scripts/peers/node_modules/wiremock/build/wiremock-standalone-3.13.3.jar";
 const LEAN: &str = "--bind-address 127.0.0.1 --no-request-journal --disable-request-logging --disable-banner \
     --disable-gzip --disable-http2-plain --disable-response-templating --disable-extensions-scanning \
     --use-chunked-encoding never";

@@ -272,8 +272,11 @@ impl<'h> Traffic<'h> {
         let failures = trips.iter().filter(|trip| trip.fate != Fate::Succeeded);
         let failures =
             failures.filter(|trip| !(trip.genuine && trip.request.is_read())).map(|trip| trip.until);
-        let returns =
-            time.stages.windows(2).filter(|pair| !pair[0].world.line_up()).map(|pair| pair[1].first);
+        let returns = time
+            .stages
+            .array_windows()
+            .filter(|[before, _]| !before.world.line_up())
+            .map(|[_, after]| after.first);
         let troubles = failures.chain(returns).collect();
         Self { waiting: waiting.collect(), troubles, calls, trips }
     }

@@ -156,7 +156,7 @@ impl Client {
             data: stored.body,
             content_type: stored.content_type,
             dirty: Some(unsent.is_some()),
-            timestamp: Some(world.wall()).filter(|_| !self.has(Bug::NoTimestamp)),
+            timestamp: (!self.has(Bug::NoTimestamp)).then_some(world.wall()),
             status: Some(stored.status),
         };
         let change = |outbox, entry| Change { key: url.to_owned(), outbox, entry };
