@@ -51,8 +51,7 @@ commands.update = () => {
   updateError = undefined;
   for (const registration of registrations) {
     registration.update().catch((error) => {
-      // Any other kind says that the registration is gone.
-      if (error instanceof TypeError) updateError = error.message;
+      updateError = String(error);
     });
   }
 };

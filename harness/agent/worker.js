@@ -2,7 +2,7 @@
 
 import { busy, derivedWaits, hold, stir, until, waitFor } from "./activity.js";
 import { fireSync, SYNC_MESSAGE } from "./background-sync.js";
-import { connect } from "./channel.js";
+import { connect, stateParts } from "./channel.js";
 import { start } from "./conditions.js";
 import { countNotices, received } from "./messages.js";
 import { nativeFetch, override, wrap } from "./natives.js";
@@ -18,6 +18,10 @@ const { respondWith: respond } = FetchEvent.prototype;
 /** What a worker holds while it handles any event but those of its own life cycle. */
 const IN_SERVICE = ["worker-event", "event-in-service"];
 const lifecycle = { installed: false, skipsWaiting: false, activated: false };
+/** The promises that the `install` event waits for, or that have made it fail. */
+let unkeptPromises = 0;
+
+stateParts.push(() => ({ hasInstalled: start.known && lifecycle.installed && unkeptPromises === 0 }));
 
 /**
  * @param {unknown} promise
@@ -36,6 +40,13 @@ function holdUntil(promise, names) {
  * @param {unknown} promise
  */
 function holdWhileExtended(event, promise) {
+  if (event.type === "install") {
+    unkeptPromises += 1;
+    const kept = () => {
+      unkeptPromises -= 1;
+    };
+    Promise.resolve(promise).then(kept, () => {});
+  }
   holdUntil(
     promise,
     ["install", "activate"].includes(event.type) ? ["lifecycle", "worker-event"] : IN_SERVICE,

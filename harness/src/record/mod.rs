@@ -124,6 +124,7 @@ impl<'a> Recorder<'a> {
                         self.shown.remove(tab);
                     }
                 }
+                Seen::Retired => self.doubts_store = true,
                 _ => {}
             }
             self.backlog.push((self.position, Item::Seen(seen)));
@@ -173,6 +174,7 @@ impl<'a> Recorder<'a> {
             Seen::Agent(realm, event) => return self.translate_agent(realm, event, notebook),
             Seen::Opened(realm) => What::Opened { realm },
             Seen::Closed(realm) => What::Closed { realm },
+            Seen::Retired => return None,
             Seen::Dumped(writes) => return self.commit(None, writes, notebook),
             Seen::Arrived { id, tag, user, method, url, headers, body } => {
                 if !url.starts_with("/api/") {

@@ -10,6 +10,7 @@ const LONGEST_LINGERING: i64 = 60 * 60_000;
 impl Player<'_> {
     pub(super) async fn close(&mut self) -> Result {
         self.heal().await?;
+        self.insist_on_release().await?;
         self.drain(true).await?;
         let last = self.recorder.position.notebook;
         for notebook in self.users.keys().copied().filter(|notebook| *notebook != last).collect::<Vec<_>>() {

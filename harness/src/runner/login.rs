@@ -49,6 +49,7 @@ impl<'a> Player<'a> {
     }
 
     pub(super) async fn await_ready(&mut self) -> Result<bool> {
+        self.look_for_release().await?;
         let ready = self.run_until(2 * self.patience(), async |player| Ok(player.shows(Sign::Ready))).await?;
         if !ready {
             self.conclude(Outcome::Refused);

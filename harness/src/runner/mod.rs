@@ -12,6 +12,7 @@ mod pause;
 mod photograph;
 mod real_time;
 mod recipes;
+mod release;
 mod store;
 mod theatre;
 mod time;
@@ -77,6 +78,8 @@ struct Player<'a> {
     idle_syncs: BTreeMap<u32, BackgroundSync>,
     /// What a killed notebook's localStorage must hold at its next start.
     local_storage: BTreeMap<u32, serde_json::Value>,
+    /// How many workers had been installed when a release replaced the previous one.
+    installs_before_deploy: Option<usize>,
     network: String,
     faults: Vec<(String, RuleId)>,
     /// Time between steps that has yet to pass.
@@ -110,6 +113,7 @@ impl<'a> Player<'a> {
             windows: Windows::default(),
             idle_syncs: BTreeMap::new(),
             local_storage: BTreeMap::new(),
+            installs_before_deploy: None,
             network: "online".into(),
             faults: Vec::new(),
             time_owed: 0,

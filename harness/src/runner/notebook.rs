@@ -1,4 +1,4 @@
-//! The steps about the browser: tabs, the worker, releases, crashes and storage.
+//! The steps about the browser: tabs, the worker, crashes and storage.
 
 use std::collections::BTreeMap;
 
@@ -144,23 +144,6 @@ impl Player<'_> {
         self.browser.stop_workers().await?;
         self.stage.realms.closed(&running).await;
         self.rest().await
-    }
-
-    pub(super) async fn deploy(&mut self) -> Result {
-        self.begin(Act::Deploy, "").await?;
-        self.stage.serve_previous_release(false);
-        let Some(page) = self.open_page() else { return Ok(()) };
-        let earlier = self.stage.mock.journal().entries.last().map_or(0, |entry| entry.id);
-        self.tell(page, "update").await?;
-        let requests = self.stage.mock.journal().entries;
-        let is_staged = requests.iter().any(|entry| entry.id > earlier && entry.rule.is_some());
-        match self.stage.realms.call(page, "updateError", ()).await {
-            // The old release would go on working, and pass in the new one's place.
-            Ok(serde_json::Value::String(error)) if !is_staged => {
-                Err(Halt(GapCause::Client, format!("the browser refused the new release's worker: {error}")))
-            }
-            _ => Ok(()),
-        }
     }
 
     pub(super) async fn end_browser(&mut self, how: Act) -> Result {

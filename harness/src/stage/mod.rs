@@ -103,8 +103,9 @@ impl Stage {
         format!("http://{}{notebook}{DOMAIN}", self.host_prefix)
     }
 
-    pub fn serve_previous_release(&self, previous: bool) {
-        self.site.serves_previous.store(previous, Ordering::Relaxed);
+    /// Says whether it was served until now.
+    pub fn serve_previous_release(&self, previous: bool) -> bool {
+        self.site.serves_previous.swap(previous, Ordering::Relaxed)
     }
 
     pub fn strays(&self) -> Vec<String> {

@@ -23,6 +23,8 @@ pub enum Seen {
     Agent(Realm, AgentEvent),
     Opened(Realm),
     Closed(Realm),
+    /// A worker has ended while another serves, which happens at no particular time.
+    Retired,
     /// How a dump differed from what the agents had reported.
     Dumped(Vec<Write>),
     Arrived {

@@ -76,6 +76,9 @@ pub struct State {
     /// The page's origin has an active service worker.
     #[serde(default)]
     pub has_worker: bool,
+    /// This worker has come through its `install` event.
+    #[serde(default)]
+    pub has_installed: bool,
     /// Only in the answer to a probe.
     pub shows: Option<Shows>,
 }

@@ -58,6 +58,7 @@ pub(super) struct Registry {
     /// Where a page belongs that does not know its tab.
     current_tab: u32,
     observations: Vec<Observation>,
+    installed_workers: HashSet<RealmId>,
     bytes_received: usize,
     last_id: u64,
     last_call: u64,
@@ -80,6 +81,7 @@ impl Realms {
             conditions,
             current_tab: 1,
             observations: Vec::new(),
+            installed_workers: HashSet::new(),
             bytes_received: 0,
             last_id: 0,
             last_call: 0,
@@ -129,6 +131,10 @@ impl Realms {
 
     pub fn any_state(&self, test: impl Fn(&State) -> bool) -> bool {
         self.lock().connected.values().any(|realm| realm.state.as_ref().is_some_and(&test))
+    }
+
+    pub fn installs(&self) -> usize {
+        self.lock().installed_workers.len()
     }
 
     pub fn broken(&self) -> Option<String> {
@@ -321,14 +327,15 @@ impl Registry {
 
     fn dismiss(&mut self, id: RealmId) {
         let Some(Connected { kind, realm, .. }) = self.connected.remove(&id) else { return };
+        if kind == Kind::Worker && self.connected.values().any(|other| other.kind == Kind::Worker) {
+            return self.observations.push(Observation::now(id, Seen::Retired));
+        }
         // What was on its way to this realm will never be counted as received.
         (self.port_mail, self.other_mail) = (0, 0);
         for content in self.tabs.values_mut().filter(|content| **content == Content::Page(id)) {
             *content = Content::Loading;
         }
-        // The previous release's worker, or one that waits or has failed to install, ends at no particular time.
-        let another_serves = self.connected.values().any(|other| other.kind == Kind::Worker);
-        if kind == Kind::Page || (kind == Kind::Worker && !another_serves) {
+        if kind != Kind::Frame {
             self.observations.push(Observation::now(id, Seen::Closed(realm)));
         }
     }
@@ -374,6 +381,7 @@ impl Registry {
             stamp: stamped.stamp,
             seen: Seen::Agent(connected.realm, stamped.event),
         }));
+        self.installed_workers.extend(frame.state.has_installed.then_some(id));
         connected.shows = frame.state.shows.take().or(connected.shows.take());
         connected.state = Some(frame.state);
         if let Some(reply) = frame.reply

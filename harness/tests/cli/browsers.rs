@@ -1,6 +1,6 @@
 //! Other browsers, real time and `doctor`. `scripts/agree` and `scripts/grid` do the same on the whole suite.
 
-use crate::support::{Desk, project};
+use crate::support::Desk;
 
 #[test]
 fn firefox_stages_the_steps_that_webdriver_lacks_and_has_the_same_snapshots() {
@@ -59,34 +59,4 @@ fn a_grid_that_refuses_gives_no_verdict_and_its_password_stays_secret() {
     let ran = Desk::new().harness(&["run", "--only", "sync/reconnect", "--webdriver", &url]);
     ran.exits(3).says("gave no chromium");
     assert!(!ran.text.contains("geheim"));
-}
-
-#[test]
-fn in_firefox_a_deployed_release_takes_over() {
-    let desk = Desk::new();
-    let (client, mutant) =
-        (project("fixtures/clients/reference"), project("fixtures/mutants/update-recreates-store.yaml"));
-    let run = ["run", "--client", &client, "--only=crash/update", "--browser=firefox"];
-    desk.harness(&run).exits(0);
-    desk.harness(&[&run[..], &["--patch", &mutant]].concat()).exits(1);
-    assert_eq!(desk.verdict("safe.no-lost-write"), "failed");
-}
-
-#[test]
-fn a_release_whose_worker_cannot_start_does_not_pass_unless_the_line_is_the_cause() {
-    let desk = Desk::new();
-    desk.copy("fixtures/clients/reference", "client").copy("fixtures/clients/reference/app", "client/old");
-    desk.edit("client/profile.yaml", "serve:", "previous: old\nserve:");
-    desk.edit("client/app/service-worker.js", "const RELEASE", "missing();\nconst RELEASE");
-    let steps =
-        "[login: uwb, network: offline, save: {resource: eroeffnungsuhrzeit}, deploy, network: online]";
-    desk.write(
-        "offline.yaml",
-        format!("{{version: 1, title: T, verifies: [sync.reconnect], start: {{release: previous}}, steps: {steps}}}"),
-    );
-    for browser in ["--browser=chromium", "--browser=firefox"] {
-        let ran = desk.harness(&["run", "--client", "client", "--only=crash/update", browser]);
-        ran.exits(3).says("refused the new release's worker");
-        desk.harness(&["run", "offline.yaml", "--client", "client", browser]).exits(0);
-    }
 }

@@ -16,6 +16,7 @@ mod leftovers;
 mod limits;
 mod list;
 mod mock_in_browser;
+mod releases;
 mod reports;
 mod setup;
 mod snapshots;
