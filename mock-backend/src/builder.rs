@@ -11,6 +11,7 @@ use crate::{
     gateway::Gateway,
     journal::{self, Event, Ring},
     mock::Inner,
+    server::Resends,
 };
 
 pub type PageFilter = Arc<dyn Fn(String) -> String + Send + Sync>;
@@ -34,6 +35,7 @@ pub struct Builder {
     session_timeout: Option<SignedDuration>,
     keep_alive: bool,
     answers_in_turn: bool,
+    resends: Option<Resends>,
     journal_entries: Option<usize>,
     token: Option<String>,
     hides_control_api: bool,
@@ -103,6 +105,12 @@ impl Builder {
         Self { answers_in_turn: true, ..self }
     }
 
+    /// Names a header with another value for each of the client's requests. Under a manual clock, a request that
+    /// the browser repeats by itself after a reset is then reset again, unrecorded, so that the client sees the fault.
+    pub fn knowing_resends_by(self, header: http::HeaderName) -> Self {
+        Self { resends: Some(Resends::known_by(header)), ..self }
+    }
+
     /// How many requests the journal keeps; [`journal::DEFAULT_ENTRIES`] unless set.
     pub fn journal_entries(self, count: usize) -> Self {
         Self { journal_entries: Some(count), ..self }
@@ -137,6 +145,7 @@ impl Builder {
             order: Default::default(),
             keep_alive: self.keep_alive,
             answers_in_turn: self.answers_in_turn,
+            resends: self.resends,
             token: self.token,
             has_control_api: !self.hides_control_api,
             address: Default::default(),

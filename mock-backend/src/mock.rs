@@ -19,6 +19,7 @@ use crate::{
     faults::{ActiveRule, Line},
     gateway::Gateway,
     journal::{Event, Journal, Ring},
+    server::Resends,
 };
 
 /// A mock backend. Clones share it.
@@ -39,6 +40,7 @@ pub(crate) struct Inner {
     pub order: ReentrantMutex<()>,
     pub keep_alive: bool,
     pub answers_in_turn: bool,
+    pub resends: Option<Resends>,
     pub token: Option<String>,
     pub has_control_api: bool,
     pub address: OnceLock<SocketAddr>,

@@ -26,6 +26,9 @@ fn preferences(proxy: Option<SocketAddr>) -> serde_json::Map<String, Value> {
         "privacy.reduceTimerPrecision": false,
         // As many as without a proxy, and as in Chromium.
         "network.http.max-persistent-connections-per-proxy": super::MOST_CONNECTIONS,
+        // No spare connections, on which a request that fails would be repeated unseen.
+        "network.http.connection-retry-timeout": 0,
+        "network.http.speculative-parallel-limit": 0,
         "dom.security.https_first": false,
         // One process for all pages, as starting one costs more than a scenario.
         "fission.autostart": false,

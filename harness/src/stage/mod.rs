@@ -70,7 +70,10 @@ impl Stage {
         let builder = if client.real_time {
             Mock::builder()
         } else {
-            Mock::builder().manual_clock(start).answering_in_turn()
+            Mock::builder()
+                .manual_clock(start)
+                .answering_in_turn()
+                .knowing_resends_by(http::HeaderName::from_static(protocol::TAG_HEADER))
         };
         let mock = builder
             .election(client.election.clone())

@@ -197,6 +197,9 @@ impl Exchange {
         let _in_order = inner.in_order();
         let is_stored = self.request.route.is_some() && inner.upstream.is_none();
         let (at, answer) = (self.mock.now(), Answer::of(outcome, is_stored));
+        if let (Some(resends), None) = (&inner.resends, &answer) {
+            resends.note_unanswered(&self.request.head.headers, at);
+        }
         inner
             .journal
             .lock()

@@ -3,6 +3,7 @@
 mod effects;
 mod exchange;
 mod listener;
+mod resends;
 mod socket;
 
 use std::{
@@ -18,6 +19,7 @@ use http::Uri;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
+pub(crate) use resends::Resends;
 use socket::{Flags, Socket};
 use tokio::net::TcpStream;
 use tower::ServiceExt;
@@ -113,6 +115,9 @@ impl Mock {
     ) -> Option<Response> {
         let is_control = with_control && control::is_addressed(request.uri().path());
         let (head, body) = request.into_parts();
+        if self.0.resends.as_ref().is_some_and(|resends| resends.include(&head.headers, self.now())) {
+            return None;
+        }
         let is_too_large = hyper::body::Body::size_hint(&body).lower() > MAX_REQUEST_BODY as u64;
         let body = match is_too_large {
             true => None,

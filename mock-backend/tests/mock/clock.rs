@@ -171,3 +171,20 @@ async fn requests_that_end_together_are_answered_one_at_a_time() {
         assert!(mock.answer_next() && !mock.answer_next());
     }
 }
+
+#[tokio::test]
+async fn a_request_that_the_browser_repeats_after_a_reset_fails_too_and_is_recorded_once() {
+    let builder = Mock::builder().knowing_resends_by(http::HeaderName::from_static("x-tag"));
+    let station = Station::with(builder, "uwb").await;
+    let (first, second) = ((*station).with("x-tag", "1"), (*station).with("x-tag", "2"));
+    station.fault("{times: 1, effect: reset}");
+    assert!(first.get(USER).await.is_bare_reset());
+    let recorded = station.last_entry().id;
+    assert!(first.get(USER).await.is_bare_reset());
+    assert_eq!(station.last_entry().id, recorded);
+
+    // A redirect keeps the tag of a request that was answered.
+    assert_eq!([second.get(USER).await.status, second.get(USER).await.status], [200, 200]);
+    station.pass("1ms");
+    assert_eq!(first.get(USER).await.status, 200);
+}
