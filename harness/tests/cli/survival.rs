@@ -154,8 +154,10 @@ fn a_worker_that_never_installs_fails_and_ends_the_run() {
 #[test]
 #[ignore = "slow"]
 fn a_database_that_the_client_blocks_fails_its_save() {
+    // The timer fires once all is at rest. Any sooner, and the block would race with the form's own read.
     let desk = with_page(
-        "const open = indexedDB.open('wahldb');
+        "await new Promise((rested) => setTimeout(rested, 1));
+        const open = indexedDB.open('wahldb');
         open.onsuccess = () => { window.kept = open.result; indexedDB.open('wahldb', 99); };",
     );
     desk.harness(&RUN).exits(1);
